@@ -1,0 +1,4 @@
+takt_library(analysis)
+target_link_libraries(takt_analysis
+  PUBLIC takt::taskmodels
+  PRIVATE fmt::fmt Threads::Threads $<BUILD_INTERFACE:Boost::headers>)

@@ -1,0 +1,60 @@
+// Response-time bounds for a task set. Pure functions: no I/O and no GPU.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "takt/task_set.hpp"
+
+namespace takt {
+
+enum class Method { automatic, sporadic, exact };
+
+struct AnalysisOptions {
+  Method method = Method::automatic;
+};
+
+struct TaskBound {
+  std::optional<Duration> worst{};  // from arrival; may exceed the deadline
+  Duration best{};                  // no job is quicker
+  std::string reason{};             // why there is no bound, and what to change
+};
+
+struct ChainBound {
+  std::optional<Duration> reaction{};
+  std::optional<Duration> data_age{};
+};
+
+struct Bounds {
+  std::vector<TaskBound> tasks{};  // in the set's order; a best-effort task has no bound
+  std::vector<ChainBound> chains{};
+  Method method = Method::sporadic;        // the one that gave these bounds
+  std::vector<std::string> assumptions{};  // those particular to this set, each a sentence
+};
+
+Bounds analyze(const TaskSet& set, const AnalysisOptions& options = {});
+
+// A best-effort task has no deadline to miss.
+bool meets_deadline(const Task& task, const TaskBound& bound);
+bool meets_latency(const Chain& chain, const ChainBound& bound);
+bool schedulable(const TaskSet& set, const Bounds& bounds);
+
+// One part of a bound.
+struct Term {
+  enum class Kind { jitter, own_work, blocking, interference, overhead };
+
+  Kind kind = Kind::own_work;
+  std::string source{};  // the stage, task or overhead that it comes from
+  Duration time{};
+};
+
+struct Explanation {
+  std::vector<Term> terms{};  // they add up to the bound; empty if there is none
+  std::vector<std::string>
+      notes{};  // such as the critical path, or the missing fact that costs most
+};
+
+Explanation explain(const TaskSet& set, std::size_t task, const AnalysisOptions& options = {});
+
+}  // namespace takt

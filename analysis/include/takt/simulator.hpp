@@ -1,0 +1,22 @@
+// Runs a task set in virtual time, on the executor's own dispatch rule.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "takt/job.hpp"
+#include "takt/scenario.hpp"
+#include "takt/server.hpp"
+
+namespace takt {
+
+// Jobs arrive during `duration`, and the simulation goes on until all of them have ended.
+// `plan` is lower(set).
+void simulate(const TaskSet& set, const Plan& plan, const Scenario& scenario, Duration duration,
+              Observer& observer);
+
+// The longest response of each task's completed jobs; 0 for a task that completed none.
+std::vector<Duration> worst_responses(const TaskSet& set, const Scenario& scenario,
+                                      Duration duration);
+
+}  // namespace takt

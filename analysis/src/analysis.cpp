@@ -1,0 +1,73 @@
+// Hands a task set to the analysis that covers it.
+#include "takt/analysis.hpp"
+
+#include <algorithm>
+
+#include "loop/loop.hpp"
+#include "pipeline/pipeline.hpp"
+#include "streams/streams.hpp"
+
+namespace takt {
+namespace {
+
+enum class Family { loop, streams, pipeline };
+
+Family family_of(const TaskSet& set, const Plan& plan) {
+  const bool kernels_only = std::ranges::all_of(
+      set.tasks, [](const Task& task) { return is_kernel_sequence(task) && !task.released_by; });
+  if (!kernels_only || plan.resources.size() != 1) return Family::pipeline;
+  return plan.resources.front().policy == Policy::streams ? Family::streams : Family::loop;
+}
+
+Bounds task_bounds(const TaskSet& set, const AnalysisOptions& options) {
+  const Plan plan = lower(set);
+  switch (family_of(set, plan)) {
+    case Family::loop:
+      return loop_bounds(set, plan, options);
+    case Family::streams:
+      return stream_bounds(set, plan);
+    case Family::pipeline:
+      break;
+  }
+  return pipeline_bounds(set, plan, options);
+}
+
+}  // namespace
+
+Bounds analyze(const TaskSet& set, const AnalysisOptions& options) {
+  Bounds bounds = task_bounds(set, options);
+  for (const Chain& chain : set.chains) {
+    bounds.chains.push_back(chain_bound(set, chain, bounds.tasks));
+  }
+  return bounds;
+}
+
+Explanation explain(const TaskSet& set, std::size_t task, const AnalysisOptions& options) {
+  const Plan plan = lower(set);
+  switch (family_of(set, plan)) {
+    case Family::loop:
+      return explain_loop(set, plan, task, options);
+    case Family::streams:
+      return explain_streams(set, plan, task);
+    case Family::pipeline:
+      break;
+  }
+  return explain_pipeline(set, plan, task, options);
+}
+
+bool meets_deadline(const Task& task, const TaskBound& bound) {
+  return task.best_effort || (bound.worst && *bound.worst <= task.deadline);
+}
+
+bool meets_latency(const Chain& chain, const ChainBound& bound) {
+  if (!chain.max_latency) return true;
+  return bound.reaction && bound.data_age &&
+         std::max(*bound.reaction, *bound.data_age) <= *chain.max_latency;
+}
+
+bool schedulable(const TaskSet& set, const Bounds& bounds) {
+  return std::ranges::equal(set.tasks, bounds.tasks, meets_deadline) &&
+         std::ranges::equal(set.chains, bounds.chains, meets_latency);
+}
+
+}  // namespace takt

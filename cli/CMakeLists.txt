@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(takt ${sources})
+takt_configure(takt)
+target_include_directories(takt PRIVATE .)
+target_compile_definitions(takt PRIVATE TAKT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(takt PRIVATE takt::analysis CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

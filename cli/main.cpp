@@ -1,0 +1,13 @@
+#include "command.hpp"
+
+namespace takt::cli {
+
+// Each is defined in the file of its name.
+Command analyze_command();
+
+}  // namespace takt::cli
+
+int main(int argc, char** argv) {
+  using namespace takt::cli;
+  return static_cast<int>(run_program({analyze_command()}, argc, argv));
+}

@@ -1,0 +1,31 @@
+# The language level, warnings and sanitizers of every target in this project.
+function(takt_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+  set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
+  if(TAKT_WERROR)
+    list(APPEND warnings -Werror)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+  endif()
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-fno-semantic-interposition>")
+  if(TAKT_SANITIZE)
+    set(sanitize -fsanitize=${TAKT_SANITIZE} -fno-sanitize-recover=all)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
+    target_link_options(${target} PUBLIC ${sanitize})
+  endif()
+endfunction()
+
+# takt::<name>, from include/ and every .cpp file under src/ of the calling folder.
+function(takt_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  add_library(takt_${name} STATIC ${sources})
+  add_library(takt::${name} ALIAS takt_${name})
+  set_target_properties(takt_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(takt_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+  takt_configure(takt_${name})
+endfunction()

@@ -1,0 +1,2 @@
+takt_library(taskmodels)
+target_link_libraries(takt_taskmodels PRIVATE fmt::fmt ${takt_yaml} $<BUILD_INTERFACE:Boost::headers>)

@@ -1,0 +1,84 @@
+// A task set lowered to cases, the units that are launched. The analyses, the simulator and the
+// executor all start from this one lowering.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "takt/task_set.hpp"
+
+namespace takt {
+
+enum class ResourceKind { gpu, upload, download, core, engine };
+
+// Something that runs cases: the GPU or a partition of it, a copy engine, a core or an accelerator.
+struct Resource {
+  ResourceKind kind = ResourceKind::gpu;
+  std::string name{};
+  Policy policy = Policy::non_preemptive;
+  Order order = Order::priority;
+  Duration handoff{};                      // the most that starting a case costs
+  std::optional<std::size_t> partition{};  // of a GPU
+  std::optional<int> core{};               // of a core that the spec names
+};
+
+// A stage, a piece or chunk of one, or several stages between which no choice is made.
+struct Case {
+  std::size_t task = 0;
+  std::size_t resource = 0;
+  std::size_t first_stage = 0;
+  std::size_t stage_count = 1;
+  std::size_t piece = 0;
+  std::size_t piece_count = 1;
+  Duration wcet{};  // with the gaps between its stages, and the host handoff if `on_host`
+  Duration bcet{};
+  std::optional<Duration> checkpoint{};  // below the wcet; nullopt if the case runs to its end
+  bool on_host = false;                  // `launch: host`
+  Bytes size{};                          // of a chunk of a copy
+};
+
+// Consecutive cases of a job on one resource, with no wait for anything else between them.
+// A job's segments on one resource run in the order in which they become ready.
+struct Segment {
+  std::size_t first_case = 0;
+  std::size_t case_count = 0;
+  std::vector<std::size_t> after{};  // earlier segments of the same job
+};
+
+// Who lets a task's work reach its resources.
+enum class Route {
+  clock,   // one segment, which the dispatch loop releases itself
+  posted,  // one segment, which the host posts to the loop, without waiting for the job before
+  hosted,  // the host grants each segment when those before it, and the job before, have ended
+};
+
+struct PlannedTask {
+  Route route = Route::clock;
+  std::size_t first_case = 0;
+  std::size_t case_count = 0;
+  std::vector<Segment> segments{};
+};
+
+struct Plan {
+  std::vector<Resource> resources{};
+  std::vector<Case> cases{};  // by task, in the order of the stages
+  std::vector<PlannedTask> tasks{};
+
+  std::span<const Case> cases_of(std::size_t task) const {
+    return std::span{cases}.subspan(tasks[task].first_case, tasks[task].case_count);
+  }
+};
+
+Plan lower(const TaskSet& set);
+
+// The time for a grant to reach the resource, and again for news of a case's end to come back:
+// the signal latency for a dispatch loop, and nothing for what the host runs itself.
+Duration crossing_time(const TaskSet& set, const Resource& resource);
+
+// Such as "lidar/backbone", "lidar/backbone (piece 2 of 8)" or "control/k0..k9".
+std::string case_name(const TaskSet& set, const Case& of);
+
+}  // namespace takt

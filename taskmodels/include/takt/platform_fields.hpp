@@ -1,0 +1,24 @@
+// The keys of a platform, for the code that reads, writes and describes platform files.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "takt/platform.hpp"
+
+namespace takt {
+
+struct PlatformField {
+  std::string_view key;
+  std::variant<Duration Platform::*, std::optional<Duration> Platform::*, Bytes Platform::*,
+               Bandwidth Platform::*, int Platform::*, double Platform::*, bool Platform::*,
+               std::string Platform::*, Basis Platform::*>
+      member;
+  std::string_view meaning;
+};
+
+// In the order in which a platform file lists them.
+std::span<const PlatformField> platform_fields();
+
+}  // namespace takt

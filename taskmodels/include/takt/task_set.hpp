@@ -1,0 +1,127 @@
+// A task set as its spec describes it. docs/spec.md gives the meaning of each key.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "takt/platform.hpp"
+#include "takt/size.hpp"
+#include "takt/time.hpp"
+
+namespace takt {
+
+enum class Policy { preemptive, non_preemptive, streams };
+enum class Order { priority, edf, fifo };
+enum class Idle { spin, yield };
+enum class Arrival { sporadic, periodic };
+enum class Release { clock, trigger };
+enum class Backlog { all, latest };
+enum class StageKind { kernel, upload, download, cpu, engine };
+enum class Load { unknown, compute, memory, timed };
+enum class Launch { graph, host };
+
+// A kernel's grid and what each block holds. Whatever is missing is taken at its worst.
+struct Shape {
+  std::optional<std::int64_t> blocks{};
+  std::optional<int> threads{};
+  std::optional<Bytes> shared_memory{};
+  std::optional<int> registers{};
+  std::optional<Duration> block_time{};
+
+  friend bool operator==(const Shape&, const Shape&) = default;
+};
+
+struct Stage {
+  std::string name{};
+  StageKind kind = StageKind::kernel;
+  Duration wcet{};  // 0 for a copy that takes its time from its size, or a stage not yet profiled
+  Duration bcet{};
+  // Indices of the stages that must end first: earlier ones, since stages are kept in dependency
+  // order. nullopt means the previous stage.
+  std::optional<std::vector<std::size_t>> after{};
+
+  // Kernels.
+  std::optional<Duration> checkpoint{};  // the platform's default applied; nullopt is `none`
+  Load load = Load::unknown;
+  Shape shape{};
+  Launch launch = Launch::graph;
+  std::optional<Duration> max_piece{};
+  std::vector<Duration> pieces{};  // the wcet of each piece of a profiled cut; they sum to `wcet`
+
+  Bytes size{};               // of a copy
+  std::optional<int> core{};  // of a CPU stage; nullopt is a core of the task's own
+  std::string engine{};       // of an engine stage
+
+  friend bool operator==(const Stage&, const Stage&) = default;
+};
+
+struct Task {
+  std::string name{};
+  Duration period{};  // 0 for a best-effort task; its source's for a task `released_by` another
+  Duration deadline{};
+  Duration jitter{};
+  Duration offset{};
+  Arrival arrival = Arrival::sporadic;
+  int priority = 0;  // larger is more urgent; set from the deadlines if the spec gave none
+  bool best_effort = false;
+  bool protect = false;
+  Backlog backlog = Backlog::all;
+  Release release = Release::clock;
+  std::int64_t clock_tolerance_ppm = 0;      // how much faster than `period` a sensor may run
+  std::optional<std::size_t> released_by{};  // each job arrives when one of that task ends
+  int retries = 0;
+  bool busy_wait = false;  // the task keeps its core between its CPU stages
+  std::string process{};   // under `streams`; empty is the main one
+  std::optional<std::size_t> partition{};
+  std::vector<Stage> stages{};
+
+  friend bool operator==(const Task&, const Task&) = default;
+};
+
+struct Chain {
+  std::string name{};
+  std::vector<std::size_t> tasks{};
+  std::optional<Duration> max_latency{};
+
+  friend bool operator==(const Chain&, const Chain&) = default;
+};
+
+// A share of the SMs, with its own scheduler. If a set has any, each task with a kernel names one.
+struct Partition {
+  std::string name{};
+  int sms = 0;
+  Policy policy = Policy::preemptive;
+  Order order = Order::priority;
+
+  friend bool operator==(const Partition&, const Partition&) = default;
+};
+
+struct TaskSet {
+  std::string name{};
+  Platform platform{};
+  Policy policy = Policy::preemptive;
+  Order order = Order::priority;
+  Idle idle = Idle::spin;
+  std::vector<Task> tasks{};
+  std::vector<Chain> chains{};
+  std::vector<Partition> partitions{};
+
+  friend bool operator==(const TaskSet&, const TaskSet&) = default;
+};
+
+// The least time between two arrivals: the period, less the tolerance of the sensor's clock.
+Duration least_separation(const Task& task);
+
+// The stages that must end before stage `stage` may start.
+std::vector<std::size_t> predecessors(const Task& task, std::size_t stage);
+
+// Whether the task is kernels in sequence, which the dispatch loop can run with no help.
+bool is_kernel_sequence(const Task& task);
+
+// Throws InputError, naming the tasks that there are, if none has this name.
+std::size_t task_named(const TaskSet& set, std::string_view name);
+
+}  // namespace takt

@@ -1,0 +1,43 @@
+// The two messages between whatever releases work and whatever runs it. Both cross to the GPU.
+#pragma once
+
+#include <cstdint>
+
+#include "takt/time.hpp"
+
+namespace takt {
+
+// Lets one segment of one job run.
+struct Grant {
+  std::int64_t job = 0;
+  Instant arrival{};  // of the job; EDF deadlines count from it
+  Instant release{};  // the segment does not start before this, and FIFO order goes by it
+  std::int32_t task = 0;
+  std::int32_t first_case = 0;  // index in the plan
+  std::int32_t case_count = 0;
+  std::int16_t slot = 0;     // of the task's ring of buffers
+  std::int16_t retries = 0;  // re-executions that the job has left
+};
+
+enum class Outcome : std::uint8_t {
+  preempted,      // the case gave way and will resume
+  case_ended,     // the segment has more cases
+  segment_ended,  // for a task of one segment, so has the job
+  retried,        // the stage reported a fault and runs again
+  failed,         // it reported a fault with no retry left; the rest of the segment is not run
+};
+
+// One launch of a case, reported when it is over.
+struct Turn {
+  std::int64_t job = 0;
+  Instant arrival{};  // of the job
+  Instant ready{};    // from when the resource was free and this case released
+  Instant start{};
+  Instant end{};
+  std::int32_t case_index = 0;  // in the plan
+  std::int16_t slot = 0;
+  Outcome outcome = Outcome::segment_ended;
+  std::uint8_t pauses = 0;  // ends of epochs and wake-ups between `ready` and `start`, up to 255
+};
+
+}  // namespace takt

@@ -1,0 +1,224 @@
+#include "takt/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "resources.hpp"
+#include "takt/error.hpp"
+#include "takt/stage_times.hpp"
+
+namespace takt {
+namespace {
+
+constexpr std::size_t max_cases = 1'000'000;
+
+Route route_of(const Task& task, const Resource& first) {
+  if (!is_kernel_sequence(task)) return Route::hosted;
+  const bool host_releases =
+      first.policy == Policy::streams || task.release == Release::trigger || task.released_by;
+  if (!host_releases) return Route::clock;
+  // The next best-effort job starts when the host has seen the one before it end.
+  return task.best_effort ? Route::hosted : Route::posted;
+}
+
+// For each GPU resource, the task that no other task on it can be chosen over, if there is one.
+std::vector<std::optional<std::size_t>> unrivalled_tasks(const TaskSet& set,
+                                                         const ResourceMap& map) {
+  std::vector<std::optional<std::size_t>> top(map.resources.size());
+  std::vector<int> highest(map.resources.size(), -1);
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const Task& task = set.tasks[i];
+    if (task.best_effort) continue;
+    for (const std::size_t r : map.of_task(i)) {
+      const Resource& resource = map.resources[r];
+      if (resource.kind != ResourceKind::gpu || resource.policy == Policy::streams ||
+          resource.order != Order::priority) {
+        continue;
+      }
+      if (task.priority > highest[r]) {
+        highest[r] = task.priority;
+        top[r] = i;
+      } else if (task.priority == highest[r] && top[r] != i) {
+        top[r].reset();
+      }
+    }
+  }
+  return top;
+}
+
+class Lowering {
+ public:
+  explicit Lowering(const TaskSet& set)
+      : set_(set),
+        map_(map_resources(set)),
+        unrivalled_(unrivalled_tasks(set, map_)),
+        traffic_(traffic_slowdowns(set)) {}
+
+  Plan run() && {
+    plan_.tasks.reserve(set_.tasks.size());
+    plan_.cases.reserve(map_.of_stage.size());
+    for (std::size_t task = 0; task < set_.tasks.size(); ++task) add_task(task);
+    plan_.resources = std::move(map_.resources);
+    return std::move(plan_);
+  }
+
+ private:
+  void add_task(std::size_t index) {
+    const Task& task = set_.tasks[index];
+    const auto resources = map_.of_task(index);
+    PlannedTask& planned = plan_.tasks.emplace_back();
+    planned.route = route_of(task, map_.resources[resources.front()]);
+    planned.first_case = plan_.cases.size();
+
+    const bool sequence = is_kernel_sequence(task);
+    std::vector<std::size_t> segment_of;  // by stage; a sequence has only the one
+    std::vector<std::size_t> successors(sequence ? 0 : task.stages.size());
+    for (std::size_t s = 0; s < successors.size(); ++s) {
+      for (const std::size_t before : predecessors(task, s)) ++successors[before];
+    }
+    for (std::size_t s = 0; s < task.stages.size(); ++s) {
+      const bool continues =
+          s > 0 && (sequence || (resources[s] == resources[s - 1] && successors[s - 1] == 1 &&
+                                 predecessors(task, s) == std::vector{s - 1}));
+      if (!continues) {
+        Segment& segment = planned.segments.emplace_back();
+        segment.first_case = plan_.cases.size();
+        for (const std::size_t before : predecessors(task, s)) {
+          segment.after.push_back(segment_of[before]);
+        }
+      }
+      if (!sequence) segment_of.push_back(planned.segments.size() - 1);
+      add_stage(index, s, resources[s], continues);
+      planned.segments.back().case_count = plan_.cases.size() - planned.segments.back().first_case;
+    }
+    planned.case_count = plan_.cases.size() - planned.first_case;
+  }
+
+  void add_stage(std::size_t task, std::size_t index, std::size_t resource, bool continues) {
+    const Stage& stage = set_.tasks[task].stages[index];
+    const double traffic = traffic_[task][index];
+    Case whole{.task = task,
+               .resource = resource,
+               .first_stage = index,
+               .wcet = slowed(stage.wcet, traffic),
+               .bcet = stage.bcet};
+    switch (stage.kind) {
+      case StageKind::kernel:
+        return add_kernel(whole, stage, continues);
+      case StageKind::upload:
+        return add_copy(whole, stage, set_.platform.upload_bandwidth);
+      case StageKind::download:
+        return add_copy(whole, stage, set_.platform.download_bandwidth);
+      case StageKind::cpu:
+        whole.checkpoint = Duration{};
+        return plan_.cases.push_back(whole);
+      case StageKind::engine:
+        return plan_.cases.push_back(whole);
+    }
+  }
+
+  void add_kernel(Case whole, const Stage& stage, bool continues) {
+    const Task& task = set_.tasks[whole.task];
+    const Policy policy = map_.resources[whole.resource].policy;
+    const double factor =
+        traffic_[whole.task][whole.first_stage] * partition_slowdown(set_, task, stage).contended;
+    whole.wcet = slowed(stage.wcet, factor);
+    if (policy == Policy::streams) return plan_.cases.push_back(whole);
+    if (stage.launch == Launch::host) {
+      whole.on_host = true;
+      whole.wcet += set_.platform.host_handoff;
+      return plan_.cases.push_back(whole);
+    }
+    if (unrivalled_[whole.resource] == whole.task) return add_uninterrupted(whole, continues);
+    if (!stage.pieces.empty()) return add_pieces(whole, stage.pieces, factor);
+    if (policy == Policy::preemptive && stage.checkpoint && *stage.checkpoint < stage.wcet) {
+      // A checkpoint is one block's work, which slows down no more than the whole.
+      whole.checkpoint = slowed(*stage.checkpoint, factor);
+    }
+    plan_.cases.push_back(whole);
+  }
+
+  // No choice could matter between these stages, so none is paid for. A retry repeats one stage,
+  // which must therefore stay a case.
+  void add_uninterrupted(const Case& whole, bool continues) {
+    if (!continues || plan_.cases.back().on_host || set_.tasks[whole.task].retries > 0) {
+      return plan_.cases.push_back(whole);
+    }
+    Case& joined = plan_.cases.back();
+    ++joined.stage_count;
+    joined.wcet += set_.platform.kernel_gap + whole.wcet;
+    joined.bcet += whole.bcet;
+  }
+
+  // The stage's bcet says nothing of any one piece.
+  void add_pieces(Case piece, const std::vector<Duration>& times, double factor) {
+    piece.piece_count = times.size();
+    if (times.size() > 1) piece.bcet = {};
+    for (const Duration time : times) {
+      piece.wcet = slowed(time, factor);
+      plan_.cases.push_back(piece);
+      ++piece.piece;
+    }
+  }
+
+  void add_copy(const Case& whole, const Stage& stage, Bandwidth bandwidth) {
+    const std::int64_t limit = set_.platform.copy_chunk.count;
+    const std::int64_t total = stage.size.count;
+    const bool chunked = set_.policy != Policy::streams && limit > 0 && total > limit;
+    const std::int64_t count = chunked ? (total - 1) / limit + 1 : 1;
+    if (plan_.cases.size() + static_cast<std::size_t>(count) > max_cases) {
+      throw InputError(
+          fmt::format("{}: more than {} chunks in all; raise the platform's copy_chunk",
+                      case_name(set_, whole), max_cases));
+    }
+    Case chunk = whole;
+    chunk.piece_count = static_cast<std::size_t>(count);
+    for (std::int64_t i = 0; i < count; ++i, ++chunk.piece) {
+      chunk.size = {chunked ? std::min(limit, total - i * limit) : total};
+      if (stage.wcet > Duration{}) {
+        const double share =
+            chunked ? static_cast<double>(chunk.size.count) / static_cast<double>(total) : 1;
+        chunk.wcet = scaled_up(whole.wcet, share);
+        chunk.bcet = scaled_down(whole.bcet, share);
+      } else if (bandwidth.bytes_per_second > 0) {
+        chunk.wcet =
+            slowed(transfer_time(chunk.size, bandwidth), traffic_[whole.task][whole.first_stage]);
+      }
+      chunk.wcet = std::max(chunk.wcet, 1_ns);  // every case takes some time
+      chunk.bcet = std::min(chunk.bcet, chunk.wcet);
+      plan_.cases.push_back(chunk);
+    }
+  }
+
+  static Duration slowed(Duration time, double factor) {
+    return factor == 1 ? time : scaled_up(time, factor);
+  }
+
+  const TaskSet& set_;
+  ResourceMap map_;
+  std::vector<std::optional<std::size_t>> unrivalled_;
+  std::vector<std::vector<double>> traffic_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan lower(const TaskSet& set) {
+  return Lowering(set).run();
+}
+
+Duration crossing_time(const TaskSet& set, const Resource& resource) {
+  const bool loop = resource.kind == ResourceKind::gpu && resource.policy != Policy::streams;
+  return loop ? set.platform.signal_latency : Duration{};
+}
+
+std::string case_name(const TaskSet& set, const Case& of) {
+  const Task& task = set.tasks[of.task];
+  std::string name = fmt::format("{}/{}", task.name, task.stages[of.first_stage].name);
+  if (of.stage_count > 1) name += ".." + task.stages[of.first_stage + of.stage_count - 1].name;
+  if (of.piece_count > 1) name += fmt::format(" (piece {} of {})", of.piece + 1, of.piece_count);
+  return name;
+}
+
+}  // namespace takt

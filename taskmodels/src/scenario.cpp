@@ -1,0 +1,64 @@
+#include "takt/scenario.hpp"
+
+namespace takt {
+namespace {
+
+enum class Question { phasing, late_arrival, jitter, execution, delay };
+
+}  // namespace
+
+JobTimes Scenario::job_times(const TaskSet& set, std::size_t task, std::int64_t job,
+                             Instant /*previous*/) const {
+  const Task& of = set.tasks[task];
+  const Instant arrival = Instant{} + of.offset + of.period * job;
+  return {arrival, arrival};
+}
+
+Duration Scenario::execution_time(const Plan& plan, std::size_t case_index,
+                                  std::int64_t /*job*/) const {
+  return plan.cases[case_index].wcet;
+}
+
+// A choice falls at the start of its handoff. A preempted stage loses no work unless a run asks
+// for it: the time that it takes to reach its checkpoint is useful.
+Duration Scenario::delay(Delay what, Duration most, Instant /*at*/, std::size_t /*who*/) const {
+  return what == Delay::choice || what == Delay::lost_work ? Duration{} : most;
+}
+
+bool Scenario::faults(std::size_t /*case_index*/, std::int64_t /*job*/,
+                      int /*retries_left*/) const {
+  return false;
+}
+
+JobTimes RandomScenario::job_times(const TaskSet& set, std::size_t task, std::int64_t job,
+                                   Instant previous) const {
+  const Task& of = set.tasks[task];
+  Instant arrival = Scenario::job_times(set, task, job, previous).arrival;
+  if (of.arrival == Arrival::sporadic) {
+    const Duration separation = least_separation(of);
+    const std::uint64_t bits =
+        draw(seed_, job == 0 ? Question::phasing : Question::late_arrival, task, job);
+    const Duration anywhere{static_cast<std::int64_t>((bits >> 3U) % separation.ns)};
+    // Most jobs come as soon as they may, which keeps the load up; the rest shift the phasing.
+    if (job == 0) {
+      arrival += bits % 4 == 0 ? Duration{} : anywhere;
+    } else {
+      arrival = previous + separation + (bits % 8 == 0 ? anywhere : Duration{});
+    }
+  }
+  return {arrival, arrival + between(draw(seed_, Question::jitter, task, job), {}, of.jitter)};
+}
+
+Duration RandomScenario::execution_time(const Plan& plan, std::size_t case_index,
+                                        std::int64_t job) const {
+  const Case& of = plan.cases[case_index];
+  // Every other job runs at its worst throughout, which a draw for each case would seldom give.
+  if (draw(seed_, Question::execution, of.task, job) % 2 == 0) return of.wcet;
+  return between(draw(seed_, Question::execution, of.task, job, case_index), of.bcet, of.wcet);
+}
+
+Duration RandomScenario::delay(Delay what, Duration most, Instant at, std::size_t who) const {
+  return between(draw(seed_, Question::delay, what, at.ns, who), {}, most);
+}
+
+}  // namespace takt

@@ -1,0 +1,35 @@
+find_package(doctest REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(takt_test_support STATIC ${support})
+takt_configure(takt_test_support)
+target_include_directories(takt_test_support PUBLIC .)
+target_compile_definitions(takt_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TAKT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TAKT_BIN_DIR=\"$<TARGET_FILE_DIR:takt>\"")
+target_link_libraries(takt_test_support
+  PUBLIC takt::analysis doctest::doctest fmt::fmt nlohmann_json::nlohmann_json)
+
+# test_<folder>, from every source file under that folder. It sees the libraries' private headers.
+function(takt_suite folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
+  add_executable(test_${folder} ${sources})
+  takt_configure(test_${folder})
+  target_include_directories(test_${folder} PRIVATE ${PROJECT_SOURCE_DIR}/${folder}/src)
+  target_link_libraries(test_${folder} PRIVATE takt_test_support)
+endfunction()
+
+foreach(folder taskmodels analysis cli)
+  takt_suite(${folder})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endforeach()
+add_dependencies(test_cli takt)
+
+# bench_<name>, from bench/<name>.cpp.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  takt_configure(bench_${name})
+  target_link_libraries(bench_${name} PRIVATE takt_test_support)
+endforeach()

@@ -1,0 +1,43 @@
+#include "support/program.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/paths.hpp"
+#include "takt/files.hpp"
+
+namespace takt::testing {
+
+Finished run_command(const std::vector<std::string>& words) {
+  const Scratch scratch;
+  const std::string out = scratch.write("out", "");
+  const std::string err = scratch.write("err", "");
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, err.c_str(), O_WRONLY, 0);
+
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, argv[0], &files, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::runtime_error("cannot start " + words[0]);
+
+  int status = 0;
+  waitpid(child, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_file(out, mebibytes(256)), read_file(err, mebibytes(256))};
+}
+
+Finished run_takt(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), program_path("takt"));
+  return run_command(arguments);
+}
+
+}  // namespace takt::testing
