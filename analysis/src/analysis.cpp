@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "loop/loop.hpp"
+#include "loop/sporadic.hpp"
 #include "pipeline/pipeline.hpp"
 #include "streams/streams.hpp"
 
@@ -19,8 +20,7 @@ Family family_of(const TaskSet& set, const Plan& plan) {
   return plan.resources.front().policy == Policy::streams ? Family::streams : Family::loop;
 }
 
-Bounds task_bounds(const TaskSet& set, const AnalysisOptions& options) {
-  const Plan plan = lower(set);
+Bounds task_bounds(const TaskSet& set, const Plan& plan, const AnalysisOptions& options) {
   switch (family_of(set, plan)) {
     case Family::loop:
       return loop_bounds(set, plan, options);
@@ -35,7 +35,9 @@ Bounds task_bounds(const TaskSet& set, const AnalysisOptions& options) {
 }  // namespace
 
 Bounds analyze(const TaskSet& set, const AnalysisOptions& options) {
-  Bounds bounds = task_bounds(set, options);
+  const Plan plan = lower(set);
+  Bounds bounds = task_bounds(set, plan, options);
+  std::ranges::move(loop_assumptions(set, plan), std::back_inserter(bounds.assumptions));
   for (const Chain& chain : set.chains) {
     bounds.chains.push_back(chain_bound(set, chain, bounds.tasks));
   }

@@ -1,6 +1,7 @@
 // Response-time bounds for a task set. Pure functions: no I/O and no GPU.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@ enum class Method { automatic, sporadic, exact };
 
 struct AnalysisOptions {
   Method method = Method::automatic;
+  Bytes memory_limit = mebibytes(2048);  // of the search, under Method::exact
+  // Called now and then under Method::exact, with the share of a hyperperiod that is done.
+  std::function<void(double)> progress{};
 };
 
 struct TaskBound {
@@ -42,7 +46,8 @@ bool schedulable(const TaskSet& set, const Bounds& bounds);
 
 // One part of a bound.
 struct Term {
-  enum class Kind { jitter, own_work, blocking, interference, overhead };
+  // `elapsed` is negative: the part of the other terms that lies before the job's release.
+  enum class Kind { jitter, own_work, blocking, interference, overhead, elapsed };
 
   Kind kind = Kind::own_work;
   std::string source{};  // the stage, task or overhead that it comes from
@@ -51,8 +56,8 @@ struct Term {
 
 struct Explanation {
   std::vector<Term> terms{};  // they add up to the bound; empty if there is none
-  std::vector<std::string>
-      notes{};  // such as the critical path, or the missing fact that costs most
+  // Such as the critical path, or the missing fact that costs most.
+  std::vector<std::string> notes{};
 };
 
 Explanation explain(const TaskSet& set, std::size_t task, const AnalysisOptions& options = {});

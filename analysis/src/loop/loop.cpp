@@ -1,15 +1,16 @@
 #include "loop/loop.hpp"
 
-#include "takt/error.hpp"
+#include "loop/sporadic.hpp"
 
 namespace takt {
 
-Bounds loop_bounds(const TaskSet&, const Plan&, const AnalysisOptions&) {
-  throw InputError("the dispatch loop cannot be analysed");
+Bounds loop_bounds(const TaskSet& set, const Plan& plan, const AnalysisOptions&) {
+  return sporadic_bounds(set, plan);
 }
 
-Explanation explain_loop(const TaskSet&, const Plan&, std::size_t, const AnalysisOptions&) {
-  throw InputError("the dispatch loop cannot be analysed");
+Explanation explain_loop(const TaskSet& set, const Plan& plan, std::size_t task,
+                         const AnalysisOptions&) {
+  return explain_sporadic(set, plan, task);
 }
 
 }  // namespace takt

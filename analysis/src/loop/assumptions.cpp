@@ -1,0 +1,97 @@
+// What the bounds of a dispatch loop rest on, beyond the times in the spec.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "loop/sporadic.hpp"
+#include "takt/display.hpp"
+
+namespace takt {
+namespace {
+
+Duration uninterrupted(const Case& of) {
+  return of.checkpoint.value_or(of.wcet);
+}
+
+bool under_loop(const Resource& resource) {
+  return resource.kind == ResourceKind::gpu && resource.policy != Policy::streams;
+}
+
+void note_uncut_stages(const TaskSet& set, std::vector<std::string>& sentences) {
+  for (const Task& task : set.tasks) {
+    for (const Stage& stage : task.stages) {
+      if (!stage.max_piece || !stage.pieces.empty() || *stage.max_piece >= stage.wcet) continue;
+      sentences.push_back(
+          fmt::format("{}/{} has a max_piece but no pieces yet, so it is analysed whole; profiling "
+                      "it gives the pieces.",
+                      task.name, stage.name));
+    }
+  }
+}
+
+void note_protection(const TaskSet& set, const Plan& plan, std::vector<std::string>& sentences) {
+  if (std::ranges::none_of(set.tasks, &Task::protect)) return;
+  if (set.platform.neighbours > 0) {
+    sentences.emplace_back(
+        "Other processes can push a piece across a protected release, so protect costs its idle "
+        "time and is not counted on to prevent blocking.");
+  }
+  for (std::size_t task = 0; task < set.tasks.size(); ++task) {
+    if (!set.tasks[task].best_effort) continue;
+    if (const auto stuck = piece_that_never_fits(set, plan, task)) {
+      sentences.push_back(*stuck + ".");
+    }
+  }
+}
+
+}  // namespace
+
+const Case& longest_uninterrupted(std::span<const Case> cases) {
+  return *std::ranges::max_element(cases, {}, uninterrupted);
+}
+
+std::optional<std::string> piece_that_never_fits(const TaskSet& set, const Plan& plan,
+                                                 std::size_t task) {
+  const Task& held = set.tasks[task];
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const Task& shielded = set.tasks[i];
+    if (!shielded.protect || (!held.best_effort && shielded.priority <= held.priority)) continue;
+    const std::size_t gpu = plan.cases_of(i).front().resource;
+    const Duration handoff = plan.resources[gpu].handoff;
+    Duration room = shielded.period - 2 * handoff;
+    for (const Case& own : plan.cases_of(i)) {
+      if (own.resource == gpu) room -= handoff + own.wcet;
+    }
+    for (const Case& piece : plan.cases_of(task)) {
+      if (room <= Duration{} || piece.resource != gpu || uninterrupted(piece) < room) continue;
+      return fmt::format(
+          "{} needs {} at a stretch, and only {} is free between jobs of the protected task {}, so "
+          "it may never start; cut it with max_piece, give it a checkpoint, or drop protect",
+          case_name(set, piece), display(uninterrupted(piece)), display_down(room), shielded.name);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> loop_assumptions(const TaskSet& set, const Plan& plan) {
+  std::vector<std::string> sentences;
+  if (std::ranges::none_of(plan.resources, under_loop)) return sentences;
+  const Platform& platform = set.platform;
+  if (platform.handoff_tasks > 0 && std::cmp_greater(set.tasks.size(), platform.handoff_tasks)) {
+    sentences.push_back(
+        fmt::format("The handoff of {} was measured for up to {} tasks and is taken to hold for "
+                    "these {}; takt calibrate can measure it.",
+                    display(platform.handoff), platform.handoff_tasks, set.tasks.size()));
+  }
+  if (platform.neighbours > 0) {
+    sentences.push_back(fmt::format(
+        "Other processes keep the GPU for at most {} at a time, and then leave it for {}.",
+        display(platform.time_slice * platform.neighbours), display_down(platform.own_slice)));
+  }
+  note_uncut_stages(set, sentences);
+  note_protection(set, plan, sentences);
+  return sentences;
+}
+
+}  // namespace takt

@@ -1,0 +1,27 @@
+// A set under the dispatch loop as sporadic demands on one resource.
+#pragma once
+
+#include "loop/resource.hpp"
+#include "takt/analysis.hpp"
+
+namespace takt {
+
+// One for each task of a plan that loop_bounds accepts.
+std::vector<Demand> demands_of(const TaskSet& set, const Plan& plan);
+
+// Bounds that hold for any phasing.
+Bounds sporadic_bounds(const TaskSet& set, const Plan& plan);
+Explanation explain_sporadic(const TaskSet& set, const Plan& plan, std::size_t task);
+
+// Sentences on what the bounds of a dispatch loop rest on in this set, for any plan.
+std::vector<std::string> loop_assumptions(const TaskSet& set, const Plan& plan);
+
+// The case that keeps the resource longest once it has started.
+const Case& longest_uninterrupted(std::span<const Case> cases);
+
+// A sentence on a piece of `task` that is too long to run between two jobs of a protected task, if
+// there is one.
+std::optional<std::string> piece_that_never_fits(const TaskSet& set, const Plan& plan,
+                                                 std::size_t task);
+
+}  // namespace takt
