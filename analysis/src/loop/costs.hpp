@@ -27,7 +27,7 @@ inline Duration preemption_cost(const Work& work, const Supply& supply) {
 // The longest time before a protected release in which a piece may be held back: what it needs in
 // order to fit, and the handoff at whose end the choice found that it did not.
 inline Duration hold_for(const Work& work, const Supply& supply) {
-  const Duration needed = std::max(work.longest_run, work.checkpoint.value_or(Duration{}) + 1_ns);
+  const Duration needed = std::max(work.longest_run - 1_ns, work.checkpoint.value_or(Duration{}));
   return 2 * supply.handoff + needed;
 }
 

@@ -1,11 +1,11 @@
 // EDF and FIFO: orders in which each job has a key, its deadline or its release, and the least key
 // goes first.
 //
-// Take a job with key k. Its busy window starts at the last instant at which no job with a key up to
-// k was pending. Another task's n-th job in the window has a key of at least first_key + n·period,
-// which caps how many of its jobs count, besides the cap that time sets. A task with no such job may
-// instead have started a piece just before the window; one that could do either costs more by
-// interfering. So the job begins its tail by the least t with
+// Take a job with key k. Its busy window starts at the last instant at which no job with a key up
+// to k was pending. Another task's n-th job in the window has a key of at least first_key +
+// n·period, which caps how many of its jobs count, besides the cap that time sets. A task with no
+// such job may instead have started a piece just before the window; one that could do either costs
+// more by interfering. So the job begins its tail by the least t with
 //
 //   blocking(k) + own jobs(k)·cost - tail + 1 + (the others' work with keys <= k in [0, t)) <= t.
 //

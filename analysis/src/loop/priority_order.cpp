@@ -1,9 +1,9 @@
 // Fixed priorities: the level-i busy window, with every job in it examined.
 //
 // A busy window starts at the last instant at which nothing of the task's priority or above was
-// pending. From then until the job's tail begins, the resource runs one piece that was chosen before
-// the window, pauses, and the jobs of that priority or above. So the job that is q-th in the window
-// begins its tail by the least t with
+// pending. From then until the job's tail begins, the resource runs one piece that was chosen
+// before the window, pauses, and the jobs of that priority or above. So the job that is q-th in the
+// window begins its tail by the least t with
 //
 //   blocking + (q + 1)·cost - tail + 1 + (the others' work released in [0, t)) <= t,
 //
@@ -106,7 +106,8 @@ class PriorityAnalysis {
   }
 
   Duration hold_cost(std::size_t rank) const {
-    return demand_at(rank).protect ? ranked_[rank].hold + wake_up_cost(supply_) : Duration{};
+    if (!demand_at(rank).protect || ranked_[rank].hold == Duration{}) return {};
+    return ranked_[rank].hold + wake_up_cost(supply_);
   }
 
   void add_source(const Source& source) {
@@ -238,7 +239,7 @@ class PriorityAnalysis {
           rank == own_rank ? worst.number + 1 : source.jobs_before(worst.begun);
       window.jobs[ranked_[rank].demand] = jobs;
       window.preemptions += ranked_[rank].preemption * jobs;
-      if (ranked_[rank].hold > Duration{}) window.holds += hold_cost(rank) * jobs;
+      window.holds += hold_cost(rank) * jobs;
     }
   }
 

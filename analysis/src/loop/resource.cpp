@@ -71,9 +71,10 @@ Response response_of(std::span<const Demand> demands, const Supply& supply, std:
 std::string why_unbounded(const Response& response, const Supply& supply,
                           std::string_view resource) {
   if (!response.overloaded) {
-    return fmt::format("the load on {} is so close to 100% that a backlog could last for decades; "
-                       "shorten a stage or lengthen a period",
-                       resource);
+    return fmt::format(
+        "the load on {} is so close to 100% that a backlog could last for decades; "
+        "shorten a stage or lengthen a period",
+        resource);
   }
   return fmt::format(
       "{} {:.1f}% of {}, overheads included, so jobs pile up without end; "

@@ -62,8 +62,7 @@ class Terms {
   void add_blocking() {
     if (!window_.blocker) return add(Kind::overhead, "waking the loop", window_.blocking);
     const Case& piece = longest_uninterrupted(plan_.cases_of(*window_.blocker));
-    add(Kind::blocking,
-        case_name(set_, piece) + (piece.checkpoint ? ", until its checkpoint" : ""),
+    add(Kind::blocking, case_name(set_, piece) + (piece.checkpoint ? ", until its checkpoint" : ""),
         window_.blocking);
   }
 
@@ -93,9 +92,9 @@ class Terms {
     add(Kind::overhead, "closed form for what was not examined", window_.excess);
     add(Kind::elapsed, "of the above, before the job's release", Duration{} - elapsed_);
     if (elapsed_ > Duration{}) {
-      explanation_.notes.push_back(
-          fmt::format("The worst job is released {} after the GPU becomes busy with the work above.",
-                      display(elapsed_)));
+      explanation_.notes.push_back(fmt::format(
+          "The worst job is released {} after the GPU becomes busy with the work above.",
+          display(elapsed_)));
     }
   }
 

@@ -1,0 +1,65 @@
+// Seeded random task sets of kernels under the dispatch loop, with every feature that it has.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "takt/random.hpp"
+#include "takt/task_set.hpp"
+
+namespace takt::testing {
+
+// A sequence of draws that is the same on every machine.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : seed_(seed) {}
+
+  // Both ends are included.
+  std::int64_t from(std::int64_t least, std::int64_t most) {
+    return least + static_cast<std::int64_t>(draw(seed_, count_++) %
+                                             static_cast<std::uint64_t>(most - least + 1));
+  }
+  Duration from(Duration least, Duration most) { return {from(least.ns, most.ns)}; }
+  double share() { return static_cast<double>(from(0, 999'999)) / 1e6; }
+  bool one_in(std::int64_t n) { return from(1, n) == 1; }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t count_ = 0;
+};
+
+// What is left open is drawn. Each feature that is allowed appears in some of the sets.
+struct RandomSetOptions {
+  std::optional<Platform> platform{};  // else random overheads, in proportion to the periods
+  std::optional<Policy> policy{};      // preemptive or non-preemptive
+  std::optional<Order> order{};
+  int most_tasks = 5;
+  int most_stages = 3;
+  Duration shortest_period = 1_ms;
+  Duration longest_period = 10_ms;
+  double least_load = 0.2;  // of the stages alone, without overheads
+  double most_load = 0.85;
+  Duration shortest_stage = 1_ns;  // also the shortest checkpoint, unless it is 1 ns: then 0 is
+
+  bool jitter = true;  // also beyond the period
+  bool equal_priorities = true;
+  bool best_effort = true;
+  bool protect = true;
+  bool triggers = true;  // with clock tolerances
+  bool backlog_latest = true;
+  bool retries = true;
+  bool pieces = true;
+  bool host_launches = true;
+  bool yield = true;
+  bool neighbours = true;  // only on a random platform
+};
+
+TaskSet random_set(std::uint64_t seed, const RandomSetOptions& options = {});
+
+// The same with times of a few nanoseconds, so that events often coincide and a short run reaches
+// the worst cases.
+inline RandomSetOptions tiny_times() {
+  return {.shortest_period = 20_ns, .longest_period = 120_ns};
+}
+
+}  // namespace takt::testing
