@@ -28,6 +28,10 @@ TaskSet load_spec(const std::filesystem::path& file, const ReadOptions& options 
 std::vector<TaskSet> parse_specs(std::string_view text, const std::filesystem::path& origin,
                                  const ReadOptions& options = {});
 
+// The set with `policy` everywhere, its partitions included, and without what that policy cannot
+// use. Checkpoints and pieces describe the kernels, so they stay; lower() knows where they count.
+TaskSet with_policy(TaskSet set, Policy policy);
+
 // A preset's name, or the path of a platform file.
 Platform load_platform(const std::string& name_or_path);
 

@@ -1,0 +1,31 @@
+// The keys of each kind of map in a spec. A test holds schema/task-set.schema.json to them.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace takt::spec {
+
+inline constexpr auto set_keys = std::to_array<std::string_view>(
+    {"version", "name", "platform", "policy", "order", "idle", "partitions", "tasks", "chains"});
+
+inline constexpr auto task_keys = std::to_array<std::string_view>(
+    {"name", "period", "rate", "deadline", "jitter", "offset", "arrival", "priority", "best_effort",
+     "protect", "backlog", "release", "clock_tolerance", "released_by", "retries", "busy_wait",
+     "process", "partition", "stages"});
+
+inline constexpr auto stage_keys = std::to_array<std::string_view>(
+    {"kernel",     "upload", "download", "cpu",           "engine",    "name",       "wcet",
+     "bcet",       "after",  "size",     "core",          "load",      "launch",     "max_piece",
+     "checkpoint", "pieces", "blocks",   "shared_memory", "registers", "block_time", "threads"});
+
+inline constexpr auto chain_keys =
+    std::to_array<std::string_view>({"name", "tasks", "max_latency"});
+
+inline constexpr auto partition_keys =
+    std::to_array<std::string_view>({"name", "sms", "policy", "order"});
+
+// Beside those of platform_fields().
+inline constexpr auto platform_keys = std::to_array<std::string_view>({"version", "base"});
+
+}  // namespace takt::spec

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include <climits>
+
+#include "spec/keys.hpp"
+#include "spec/limits.hpp"
+#include "spec/readers.hpp"
+#include "takt/files.hpp"
+#include "takt/platform_fields.hpp"
+#include "takt/text.hpp"
+
+namespace takt::spec {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Some figures are safe rounded up and others rounded down, so none is rounded.
+void read(const Value& value, Duration& time) {
+  time = value.time(Round::up);
+  if (time != value.time(Round::down)) value.fail("must be a whole number of nanoseconds");
+}
+void read(const Value& value, std::optional<Duration>& checkpoint) {
+  checkpoint = read_checkpoint(value);
+}
+void read(const Value& value, Bytes& size) {
+  size = value.parsed(parse_bytes);
+}
+void read(const Value& value, Bandwidth& bandwidth) {
+  bandwidth = value.parsed(parse_bandwidth);
+}
+void read(const Value& value, int& count) {
+  count = value.small_integer(0, INT_MAX);
+}
+void read(const Value& value, double& number) {
+  number = value.number();
+}
+void read(const Value& value, bool& flag) {
+  flag = value.flag();
+}
+void read(const Value& value, std::string& text) {
+  text = value.text();
+}
+void read(const Value& value, Basis& basis) {
+  basis = value.word<Basis>();
+}
+
+std::vector<std::string_view> all_keys() {
+  std::vector<std::string_view> keys(platform_keys.begin(), platform_keys.end());
+  for (const PlatformField& field : platform_fields()) keys.push_back(field.key);
+  return keys;
+}
+
+std::string no_such_platform(const std::string& name, const fs::path& file) {
+  const auto presets = preset_platform_names();
+  return fmt::format("{} is not one of {}, and there is no file {}{}", in_quotes(name),
+                     fmt::join(presets, ", "), printable(file.string()), suggestion(name, presets));
+}
+
+Platform from_value(const Value& value, const fs::path& folder, int bases);
+
+// A figure that is left out of a measured platform would silently be zero.
+void require_every_figure(const Fields& fields) {
+  for (const PlatformField& field : platform_fields()) {
+    if (std::holds_alternative<std::string Platform::*>(field.member)) continue;
+    if (fields.find(field.key)) continue;
+    fail(fields.node(), fmt::format("a measured platform needs '{}', or a 'base' to take it from; "
+                                    "takt calibrate writes a whole one",
+                                    field.key));
+  }
+}
+
+// `name` is for a platform that gives none itself; if it is empty, one is made from the base's.
+Platform from_map(const Node& map, const fs::path& folder, const std::string& name, int bases) {
+  check_version(map);
+  const Fields fields(map, "a platform", all_keys());
+  const auto base_value = fields.find("base");
+  const Platform base = base_value ? from_value(*base_value, folder, bases + 1) : Platform{};
+  Platform platform = base;
+  for (const PlatformField& field : platform_fields()) {
+    if (const auto value = fields.find(field.key)) {
+      std::visit([&](auto member) { read(*value, platform.*member); }, field.member);
+    }
+  }
+  if (!base_value && platform.basis == Basis::measured) require_every_figure(fields);
+  if (platform.neighbours > 0 && std::min(platform.time_slice, platform.own_slice) == Duration{}) {
+    fail(map, "a platform with neighbours needs a time_slice and an own_slice above zero");
+  }
+
+  Platform figures = platform;
+  figures.name = base.name;
+  if (figures == base) return platform;
+  if (!fields.find("name")) platform.name = name.empty() ? base.name + " (modified)" : name;
+  if (!fields.find("basis") && base.basis == Basis::ideal) platform.basis = Basis::assumed;
+  return platform;
+}
+
+Platform from_file(const fs::path& file, int bases) {
+  const YamlFile yaml(read_file(file, limits::file_size), printable(file.string()));
+  if (yaml.documents().size() > 1) fail(*yaml.documents()[1], "a platform file has one document");
+  return from_map(*yaml.documents().front(), file.parent_path(), printable(file.stem().string()),
+                  bases);
+}
+
+Platform from_value(const Value& value, const fs::path& folder, int bases) {
+  if (bases > limits::platform_bases) {
+    value.fail(fmt::format("more than {} platforms are based on each other; is there a cycle?",
+                           limits::platform_bases));
+  }
+  if (value.node->kind == Node::Kind::map) return from_map(*value.node, folder, "", bases);
+  if (const auto preset = preset_platform(value.name())) return *preset;
+  const fs::path file = folder / value.name();
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) value.fail(no_such_platform(value.name(), file));
+  return from_file(file, bases);
+}
+
+}  // namespace
+
+std::optional<Duration> read_checkpoint(const Value& value) {
+  if (value.text() == "none") return std::nullopt;
+  return value.time(Round::up);
+}
+
+Platform read_platform(const Value& value, const fs::path& folder) {
+  return from_value(value, folder, 0);
+}
+
+}  // namespace takt::spec
+
+namespace takt {
+
+Platform load_platform(const std::string& name_or_path) {
+  if (const auto preset = preset_platform(name_or_path)) return *preset;
+  std::error_code error;
+  if (!std::filesystem::exists(name_or_path, error)) {
+    throw InputError("platform: " + spec::no_such_platform(name_or_path, name_or_path));
+  }
+  return spec::from_file(name_or_path, 0);
+}
+
+}  // namespace takt

@@ -1,0 +1,203 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "spec/dependency_order.hpp"
+#include "spec/keys.hpp"
+#include "spec/limits.hpp"
+#include "spec/readers.hpp"
+
+namespace takt::spec {
+namespace {
+
+bool is_copy(StageKind kind) {
+  return kind == StageKind::upload || kind == StageKind::download;
+}
+
+StageKind read_kind(const Fields& fields) {
+  constexpr auto kinds = words(StageKind{});
+  std::optional<StageKind> kind;
+  for (const std::string_view key : kinds) {
+    const auto value = fields.find(key);
+    if (!value) continue;
+    if (kind) value->fail(fmt::format("this stage is already of the kind '{}'", name_of(*kind)));
+    kind = from_name<StageKind>(key);
+  }
+  if (!kind) {
+    fail(fields.node(), fmt::format("a stage needs one of {}, as in {{kernel: NAME, wcet: 1ms}}",
+                                    fmt::join(kinds, ", ")));
+  }
+  return *kind;
+}
+
+void refuse_keys_of_other_kinds(const Fields& fields, StageKind kind) {
+  const std::string where = fmt::format("to a stage of the kind '{}'", name_of(kind));
+  if (kind != StageKind::kernel) {
+    fields.refuse({"checkpoint", "load", "launch", "max_piece", "pieces", "blocks", "threads",
+                   "shared_memory", "registers", "block_time"},
+                  where);
+  }
+  if (!is_copy(kind)) fields.refuse({"size"}, where);
+  if (kind != StageKind::cpu) fields.refuse({"core"}, where);
+  if (kind != StageKind::engine) fields.refuse({"name"}, where + ", whose name follows its kind");
+}
+
+// No card allows more threads in a block or registers in a thread.
+Shape read_shape(const Fields& fields) {
+  Shape shape;
+  if (const auto value = fields.find("blocks")) shape.blocks = value->integer(1, 1LL << 40);
+  if (const auto value = fields.find("threads")) shape.threads = value->small_integer(1, 1024);
+  if (const auto value = fields.find("registers")) shape.registers = value->small_integer(1, 255);
+  if (const auto value = fields.find("shared_memory")) {
+    shape.shared_memory = value->parsed(parse_bytes);
+  }
+  if (const auto value = fields.find("block_time")) {
+    shape.block_time = value->positive_time(Round::up);
+  }
+  return shape;
+}
+
+void read_pieces(const Value& list, Stage& stage) {
+  for (const Value& piece : list.list(1, limits::stages)) {
+    stage.pieces.push_back(piece.positive_time(Round::up));
+    stage.wcet += stage.pieces.back();
+    if (stage.wcet > longest_time) {
+      piece.fail(fmt::format("they add up to more than the limit of {}", to_text(longest_time)));
+    }
+  }
+}
+
+void read_kernel(const Fields& fields, const Platform& platform, Stage& stage) {
+  stage.load = fields.word_or("load", Load::unknown);
+  stage.shape = read_shape(fields);
+  stage.launch = fields.word_or("launch", Launch::graph);
+  if (stage.launch == Launch::host) {
+    fields.refuse({"max_piece", "pieces"}, "with 'launch: host': only a captured graph can be cut");
+  }
+  if (const auto value = fields.find("max_piece")) {
+    stage.max_piece = value->positive_time(Round::down);
+  }
+  if (const auto value = fields.find("pieces")) read_pieces(*value, stage);
+
+  if (const auto value = fields.find("checkpoint")) {
+    stage.checkpoint = read_checkpoint(*value);
+    if (stage.checkpoint && is_opaque(stage)) {
+      value->fail("a stage with max_piece, pieces or 'launch: host' cannot leave a kernel midway");
+    }
+  } else if (!is_opaque(stage)) {
+    stage.checkpoint = platform.checkpoint;
+  }
+}
+
+void read_times(const Fields& fields, bool unprofiled, Stage& stage) {
+  if (const auto value = fields.find("wcet")) {
+    const Duration wcet = value->positive_time(Round::up);
+    if (!stage.pieces.empty() && wcet != stage.wcet) {
+      value->fail(
+          fmt::format("the pieces add up to {}, not {}", to_text(stage.wcet), to_text(wcet)));
+    }
+    stage.wcet = wcet;
+  }
+  if (stage.wcet == Duration{}) {
+    if (is_copy(stage.kind) && stage.size == Bytes{} && !unprofiled) {
+      fail(fields.node(), "a copy needs 'size' or 'wcet'");
+    }
+    if (!is_copy(stage.kind) && !unprofiled) fields.require("wcet");
+    fields.refuse({"bcet"}, "to a stage without a wcet");
+  }
+  if (const auto value = fields.find("bcet")) {
+    stage.bcet = value->time(Round::down);
+    if (stage.bcet > stage.wcet) {
+      value->fail(
+          fmt::format("{} is above the wcet of {}", to_text(stage.bcet), to_text(stage.wcet)));
+    }
+  }
+}
+
+// An engine stage with no name takes its engine's, followed by its position if that is taken.
+void read_name(const Fields& fields, Names& names, Stage& stage) {
+  Value value = fields.require(name_of(stage.kind));
+  stage.name = value.name();
+  if (stage.kind == StageKind::engine) {
+    stage.engine = value.name();
+    if (const auto own = fields.find("name")) {
+      value = *own;
+      stage.name = own->name();
+    } else if (names.contains(stage.name)) {
+      stage.name += fmt::format("-{}", names.size() + 1);
+    }
+  }
+  names.add(stage.name, *value.node);
+}
+
+Stage read_stage(const Fields& fields, const Platform& platform, bool unprofiled, Names& names) {
+  Stage stage{.kind = read_kind(fields)};
+  refuse_keys_of_other_kinds(fields, stage.kind);
+  read_name(fields, names, stage);
+  if (stage.kind == StageKind::kernel) read_kernel(fields, platform, stage);
+  if (const auto value = fields.find("size")) {
+    stage.size = value->parsed(parse_bytes);
+    if (stage.size == Bytes{}) value->fail("must be above zero");
+  }
+  if (const auto value = fields.find("core")) stage.core = value->small_integer(0, limits::core);
+  read_times(fields, unprofiled, stage);
+  return stage;
+}
+
+std::vector<Stage> in_dependency_order(Task task, const std::vector<Fields>& fields) {
+  std::vector<std::vector<std::size_t>> needs(task.stages.size());
+  for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = predecessors(task, i);
+  const auto [order, cycle] = dependency_order(needs);
+  if (!cycle.empty()) {
+    const bool implied =
+        std::ranges::any_of(cycle, [&](std::size_t i) { return !task.stages[i].after; });
+    fail(fields[cycle.front()].node(),
+         fmt::format("these stages wait for each other in a cycle: {}{}",
+                     path_text(task.stages, cycle),
+                     implied ? " (a stage without 'after' waits for the one above it)" : ""));
+  }
+
+  std::vector<std::size_t> place(order.size());
+  std::vector<Stage> sorted;
+  for (const std::size_t i : order) {
+    place[i] = sorted.size();
+    for (std::size_t& needed : needs[i]) needed = place[needed];
+    Stage& stage = sorted.emplace_back(std::move(task.stages[i]));
+    const bool follows_as_before = i == 0 || place[i] == place[i - 1] + 1;
+    if (stage.after || !follows_as_before) stage.after = needs[i];
+  }
+  return sorted;
+}
+
+}  // namespace
+
+bool is_opaque(const Stage& stage) {
+  return stage.max_piece || !stage.pieces.empty() || stage.launch == Launch::host;
+}
+
+std::vector<Stage> read_stages(const Value& list, const Platform& platform, bool unprofiled) {
+  Task task;
+  Names names("stage");
+  std::vector<Fields> fields;
+  Duration total;
+  for (const Value& item : list.list(1, limits::stages)) {
+    fields.emplace_back(*item.node, "a stage", stage_keys);
+    task.stages.push_back(read_stage(fields.back(), platform, unprofiled, names));
+    total += task.stages.back().wcet;
+    if (total > longest_time) {
+      item.fail(fmt::format("they add up to more than the limit of {}", to_text(longest_time)));
+    }
+  }
+  bool graph = false;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const auto after = fields[i].find("after");
+    if (!after) continue;
+    const bool single = after->node->kind == Node::Kind::scalar;
+    task.stages[i].after =
+        names.indices_of(single ? std::vector{*after} : after->list(0, limits::stages));
+    graph = true;
+  }
+  return graph ? in_dependency_order(std::move(task), fields) : std::move(task.stages);
+}
+
+}  // namespace takt::spec

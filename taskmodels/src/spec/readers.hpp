@@ -1,0 +1,37 @@
+// The parts of the reader, one to a file.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/fields.hpp"
+#include "takt/spec.hpp"
+
+namespace takt::spec {
+
+// A preset's name, a file's path or a map. Relative paths start from `folder`.
+Platform read_platform(const Value& value, const std::filesystem::path& folder);
+
+// A time or `none`.
+std::optional<Duration> read_checkpoint(const Value& value);
+
+// Whether the stage is work that takt cannot interrupt, so that it has no checkpoint.
+bool is_opaque(const Stage& stage);
+
+// In dependency order.
+std::vector<Stage> read_stages(const Value& list, const Platform& platform, bool unprofiled);
+
+// Fills `set.tasks`, given the set's platform, policy, order and partitions. Returns their names.
+Names read_tasks(const Value& list, TaskSet& set, const Names& partitions, bool unprofiled);
+
+// Such as "a -> b -> a", for stages or tasks.
+template <class Named>
+std::string path_text(const std::vector<Named>& items, const std::vector<std::size_t>& path) {
+  std::string text;
+  for (const std::size_t i : path) text += (text.empty() ? "" : " -> ") + items[i].name;
+  return text;
+}
+
+}  // namespace takt::spec

@@ -1,0 +1,226 @@
+// Task sets and platforms as a person would write them: one line a stage, and no defaults.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "spec/readers.hpp"
+#include "takt/platform_fields.hpp"
+
+namespace takt {
+namespace {
+
+// Whether every YAML reader takes the text, unquoted, for this string.
+bool is_plain(const std::string& text) {
+  constexpr Words<9> reserved{"null", "true", "false", "yes", "no", "on", "off", "y", "n"};
+  std::string lower;
+  for (const unsigned char c : text) {
+    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+    const bool follower = std::isdigit(c) != 0 || c == '-' || c == '.';
+    if (!letter && (lower.empty() || !follower)) return false;
+    lower += static_cast<char>(std::tolower(c));
+  }
+  return !text.empty() && std::ranges::count(reserved, lower) == 0;
+}
+
+std::string scalar(const std::string& text) {
+  if (is_plain(text)) return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted.append(c == '\'' ? 2 : 1, c);
+  return quoted + "'";
+}
+
+template <class T>
+std::string scalar(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return std::string(name_of(value));
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return fmt::format("{}", value);
+  } else {
+    return to_text(value);
+  }
+}
+
+template <class T>
+std::string scalar(const std::optional<T>& value) {
+  return value ? scalar(*value) : "none";
+}
+
+template <class T>
+std::string scalar(const std::vector<T>& values) {
+  std::vector<std::string> items;
+  items.reserve(values.size());
+  for (const T& value : values) items.push_back(scalar(value));
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& all,
+                                  const std::vector<std::size_t>& indices) {
+  std::vector<std::string> names;
+  names.reserve(indices.size());
+  for (const std::size_t i : indices) names.push_back(all[i].name);
+  return names;
+}
+
+class Map {
+ public:
+  void add_text(std::string_view key, std::string_view yaml) {
+    entries_.push_back(fmt::format("{}: {}", key, yaml));
+  }
+
+  template <class T>
+  void add(std::string_view key, const T& value) {
+    add_text(key, scalar(value));
+  }
+
+  template <class T>
+  void add_unless(std::string_view key, const T& value, const T& left_out = {}) {
+    if (value != left_out) add(key, value);
+  }
+
+  std::size_t size() const { return entries_.size(); }
+  std::string in_braces() const { return fmt::format("{{{}}}", fmt::join(entries_, ", ")); }
+  std::string as_lines(const std::string& indent) const {
+    return fmt::format("{}\n", fmt::join(entries_, "\n" + indent));
+  }
+
+ private:
+  std::vector<std::string> entries_;
+};
+
+// The reader would make up a name and a basis for a platform that differs from its base.
+Map as_changes_to(const Platform& base, const Platform& platform) {
+  Map map;
+  map.add("base", base.name);
+  for (const PlatformField& field : platform_fields()) {
+    const bool always = field.key == "name" || field.key == "basis";
+    std::visit(
+        [&](auto member) {
+          if (always || platform.*member != base.*member) map.add(field.key, platform.*member);
+        },
+        field.member);
+  }
+  return map;
+}
+
+std::string platform_entry(const Platform& platform) {
+  if (preset_platform(platform.name) == platform) return "platform: " + platform.name + "\n";
+  std::vector<Map> forms;
+  for (const std::string_view name : preset_platform_names()) {
+    forms.push_back(as_changes_to(*preset_platform(name), platform));
+  }
+  return "platform:\n  " + std::ranges::min_element(forms, {}, &Map::size)->as_lines("  ");
+}
+
+void add_kernel(Map& map, const Stage& stage, const Platform& platform) {
+  if (!spec::is_opaque(stage)) map.add_unless("checkpoint", stage.checkpoint, platform.checkpoint);
+  map.add_unless("load", stage.load);
+  map.add_unless("launch", stage.launch);
+  map.add_unless("max_piece", stage.max_piece);
+  map.add_unless("pieces", stage.pieces);
+  map.add_unless("blocks", stage.shape.blocks);
+  map.add_unless("threads", stage.shape.threads);
+  map.add_unless("shared_memory", stage.shape.shared_memory);
+  map.add_unless("registers", stage.shape.registers);
+  map.add_unless("block_time", stage.shape.block_time);
+}
+
+Map stage_map(const TaskSet& set, const Task& task, const Stage& stage) {
+  Map map;
+  const bool engine = stage.kind == StageKind::engine;
+  map.add(name_of(stage.kind), engine ? stage.engine : stage.name);
+  if (engine) map.add("name", stage.name);
+  map.add_unless("size", stage.size);
+  map.add_unless("wcet", stage.wcet);
+  map.add_unless("bcet", stage.bcet);
+  map.add_unless("core", stage.core);
+  if (stage.kind == StageKind::kernel) add_kernel(map, stage, set.platform);
+  if (stage.after) map.add("after", names_of(task.stages, *stage.after));
+  return map;
+}
+
+void add_timing(Map& map, const TaskSet& set, const Task& task) {
+  if (task.released_by) {
+    map.add("released_by", set.tasks[*task.released_by].name);
+  } else {
+    map.add("period", task.period);
+    map.add_unless("jitter", task.jitter);
+    if (task.release == Release::clock) map.add_unless("offset", task.offset);
+    map.add_unless("arrival", task.arrival);
+    map.add_unless("release", task.release);
+    if (task.clock_tolerance_ppm != 0) {
+      map.add_text("clock_tolerance", fmt::format("{}ppm", task.clock_tolerance_ppm));
+    }
+  }
+  map.add_unless("deadline", task.deadline, task.period);
+  map.add("priority", task.priority);
+  map.add_unless("protect", task.protect);
+  map.add_unless("backlog", task.backlog);
+}
+
+std::string task_entry(const TaskSet& set, const Task& task) {
+  Map map;
+  map.add("name", task.name);
+  map.add_unless("best_effort", task.best_effort);
+  if (!task.best_effort) add_timing(map, set, task);
+  map.add_unless("retries", task.retries);
+  map.add_unless("busy_wait", task.busy_wait);
+  map.add_unless("process", task.process);
+  if (task.partition) map.add("partition", set.partitions[*task.partition].name);
+  std::string text = "  - " + map.as_lines("    ") + "    stages:\n";
+  for (const Stage& stage : task.stages) {
+    text += "      - " + stage_map(set, task, stage).in_braces() + "\n";
+  }
+  return text;
+}
+
+Map partition_map(const TaskSet& set, const Partition& partition) {
+  Map map;
+  map.add("name", partition.name);
+  map.add("sms", partition.sms);
+  map.add_unless("policy", partition.policy, set.policy);
+  if (partition.policy != Policy::streams) map.add_unless("order", partition.order, set.order);
+  return map;
+}
+
+Map chain_map(const TaskSet& set, const Chain& chain) {
+  Map map;
+  map.add("name", chain.name);
+  map.add("tasks", names_of(set.tasks, chain.tasks));
+  map.add_unless("max_latency", chain.max_latency);
+  return map;
+}
+
+}  // namespace
+
+std::string to_yaml(const TaskSet& set) {
+  Map head;
+  head.add("version", 1);
+  head.add_unless("name", set.name);
+  head.add("policy", set.policy);
+  if (set.policy != Policy::streams) head.add_unless("order", set.order);
+  head.add_unless("idle", set.idle);
+  std::string text = head.as_lines("") + platform_entry(set.platform);
+  if (!set.partitions.empty()) text += "partitions:\n";
+  for (const Partition& partition : set.partitions) {
+    text += "  - " + partition_map(set, partition).in_braces() + "\n";
+  }
+  text += "tasks:\n";
+  for (const Task& task : set.tasks) text += task_entry(set, task);
+  if (!set.chains.empty()) text += "chains:\n";
+  for (const Chain& chain : set.chains) text += "  - " + chain_map(set, chain).in_braces() + "\n";
+  return text;
+}
+
+std::string to_yaml(const Platform& platform) {
+  std::string text = "version: 1\n";
+  for (const PlatformField& field : platform_fields()) {
+    const std::string value =
+        std::visit([&](auto member) { return scalar(platform.*member); }, field.member);
+    text += fmt::format("{:<35} # {}\n", fmt::format("{}: {}", field.key, value), field.meaning);
+  }
+  return text;
+}
+
+}  // namespace takt
