@@ -1,0 +1,71 @@
+#include "bounds_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "explanation_view.hpp"
+#include "takt/names.hpp"
+#include "takt/remedies.hpp"
+
+namespace takt::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json nanoseconds(const std::optional<Duration>& time) {
+  return time ? Json(time->ns) : Json(nullptr);
+}
+
+Json task_json(const Task& task, const TaskBound& bound) {
+  Json json{{"name", task.name},
+            {"bound_ns", nanoseconds(bound.worst)},
+            {"best_ns", bound.best.ns},
+            {"deadline_ns", task.best_effort ? Json(nullptr) : Json(task.deadline.ns)},
+            {"schedulable", meets_deadline(task, bound)}};
+  if (!bound.reason.empty()) json["reason"] = bound.reason;
+  return json;
+}
+
+Json explanation_json(const TaskSet& set, std::size_t task, const AnalysisOptions& options) {
+  const Explanation explanation = explain(set, task, options);
+  Json json{{"task", set.tasks[task].name},
+            {"terms", Json::array()},
+            {"notes", explanation.notes},
+            {"remedies", Json::array()}};
+  for (const Term& term : explanation.terms) {
+    json["terms"].push_back(
+        {{"kind", name_of(term.kind)}, {"source", term.source}, {"time_ns", term.time.ns}});
+  }
+  for (const Remedy& remedy : remedies(set, task, options)) {
+    json["remedies"].push_back({{"change", remedy.change},
+                                {"bound_ns", nanoseconds(remedy.bounds.tasks[task].worst)},
+                                {"schedulable", schedulable(remedy.changed, remedy.bounds)}});
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string bounds_json(const TaskSet& set, const Bounds& bounds, Duration analysis_time,
+                        std::optional<std::size_t> explained, const AnalysisOptions& options) {
+  Json json{{"name", set.name},
+            {"schedulable", schedulable(set, bounds)},
+            {"analysis_ns", analysis_time.ns},
+            {"tasks", Json::array()},
+            {"chains", Json::array()},
+            {"policy", takt::name_of(set.policy)},
+            {"basis", takt::name_of(set.platform.basis)},
+            {"method", bounds.method == Method::exact ? "exact" : "sporadic"},
+            {"assumptions", bounds.assumptions}};
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    json["tasks"].push_back(task_json(set.tasks[i], bounds.tasks[i]));
+  }
+  for (std::size_t i = 0; i < set.chains.size(); ++i) {
+    json["chains"].push_back({{"name", set.chains[i].name},
+                              {"reaction_ns", nanoseconds(bounds.chains[i].reaction)},
+                              {"data_age_ns", nanoseconds(bounds.chains[i].data_age)}});
+  }
+  if (explained) json["explanation"] = explanation_json(set, *explained, options);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,78 @@
+#include "explanation_view.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "bounds_view.hpp"
+#include "table.hpp"
+#include "takt/display.hpp"
+#include "takt/remedies.hpp"
+
+namespace takt::cli {
+namespace {
+
+void print_terms(const std::vector<Term>& terms, Duration bound) {
+  Table table("<<>>", {"part", "from", "time", "share"});
+  for (const Term& term : terms) {
+    table.add({std::string(name_of(term.kind)), term.source, display(term.time),
+               fmt::format("{:.1f}%", 100 * ratio(term.time, bound))});
+  }
+  table.add({"bound", "", display(bound), ""});
+  table.print();
+}
+
+std::string side_effect(const TaskSet& set, const Bounds& before, const Remedy& remedy) {
+  if (schedulable(remedy.changed, remedy.bounds)) return "is schedulable";
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    if (meets_deadline(set.tasks[i], before.tasks[i]) &&
+        !meets_deadline(remedy.changed.tasks[i], remedy.bounds.tasks[i])) {
+      return fmt::format("has {} late instead", set.tasks[i].name);
+    }
+  }
+  return "still has other misses";
+}
+
+void print_remedies(const TaskSet& set, const Bounds& bounds, std::size_t task,
+                    const AnalysisOptions& options) {
+  const std::vector<Remedy> found = remedies(set, task, options);
+  if (found.empty()) {
+    fmt::print("\nNo single change was found that meets its deadline; takt tune tries several.\n");
+    return;
+  }
+  fmt::print("\nAny one of these would meet its deadline:\n\n");
+  Table table("<><", {"change", "bound", "the set then"});
+  for (const Remedy& remedy : found) {
+    table.add({remedy.change, bound_text(remedy.bounds.tasks[task].worst),
+               side_effect(set, bounds, remedy)});
+  }
+  table.print();
+}
+
+}  // namespace
+
+std::string_view name_of(Term::Kind kind) {
+  constexpr std::array names{"jitter",       "own work", "blocking",
+                             "interference", "overhead", "elapsed"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+void print_explanation(const TaskSet& set, const Bounds& bounds, std::size_t task,
+                       const AnalysisOptions& options) {
+  const Task& of = set.tasks[task];
+  if (of.best_effort) {
+    fmt::print("\n{} is best-effort: it has no bound, and delays others only by blocking.\n",
+               of.name);
+    return;
+  }
+  const Explanation explanation = explain(set, task, options);
+  if (const auto& worst = bounds.tasks[task].worst) {
+    fmt::print("\nThe bound of {}:\n\n", of.name);
+    print_terms(explanation.terms, *worst);
+  }
+  if (!explanation.notes.empty()) fmt::print("\n");
+  for (const std::string& note : explanation.notes) fmt::print("{}\n", note);
+  if (!meets_deadline(of, bounds.tasks[task])) print_remedies(set, bounds, task, options);
+}
+
+}  // namespace takt::cli

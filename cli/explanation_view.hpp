@@ -1,0 +1,13 @@
+#pragma once
+
+#include "takt/analysis.hpp"
+
+namespace takt::cli {
+
+// The terms of a task's bound and, if it misses its deadline, what would have to change.
+void print_explanation(const TaskSet& set, const Bounds& bounds, std::size_t task,
+                       const AnalysisOptions& options);
+
+std::string_view name_of(Term::Kind kind);
+
+}  // namespace takt::cli
