@@ -1,2 +1,3 @@
 takt_library(taskmodels)
-target_link_libraries(takt_taskmodels PRIVATE fmt::fmt ${takt_yaml} $<BUILD_INTERFACE:Boost::headers>)
+target_link_libraries(takt_taskmodels PRIVATE fmt::fmt ${takt_yaml}
+  $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

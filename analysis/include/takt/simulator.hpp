@@ -4,9 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "takt/job.hpp"
-#include "takt/scenario.hpp"
-#include "takt/server.hpp"
+#include "takt/coordinator.hpp"
 
 namespace takt {
 
@@ -18,5 +16,10 @@ void simulate(const TaskSet& set, const Plan& plan, const Scenario& scenario, Du
 // The longest response of each task's completed jobs; 0 for a task that completed none.
 std::vector<Duration> worst_responses(const TaskSet& set, const Scenario& scenario,
                                       Duration duration);
+
+// One server in virtual time for each resource of the plan, for a caller that keeps the time.
+std::vector<std::unique_ptr<Server>> virtual_servers(const TaskSet& set, const Plan& plan,
+                                                     const Scenario& scenario,
+                                                     const RunLimits& limits);
 
 }  // namespace takt

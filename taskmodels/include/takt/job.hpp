@@ -30,7 +30,8 @@ struct Job {
   Duration response() const { return finish - arrival; }
 };
 
-// Hears of a run as it goes. Each task's turns and jobs come in order, and a job after its turns.
+// Hears of a run as it goes. A job comes after its turns, and each task's jobs in order, except
+// that a dropped job may come before the one that was running.
 class Observer {
  public:
   virtual ~Observer() = default;

@@ -5,13 +5,9 @@
 
 #include "takt/plan.hpp"
 #include "takt/random.hpp"
+#include "takt/turn.hpp"
 
 namespace takt {
-
-struct JobTimes {
-  Instant arrival{};
-  Instant release{};
-};
 
 // What a time within a range is asked for.
 enum class Delay { handoff, choice, checkpoint, lost_work, crossing, pause, launch, block };

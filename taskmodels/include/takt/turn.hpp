@@ -7,6 +7,11 @@
 
 namespace takt {
 
+struct JobTimes {
+  Instant arrival{};
+  Instant release{};
+};
+
 // Lets one segment of one job run.
 struct Grant {
   std::int64_t job = 0;
@@ -25,6 +30,7 @@ enum class Outcome : std::uint8_t {
   segment_ended,  // for a task of one segment, so has the job
   retried,        // the stage reported a fault and runs again
   failed,         // it reported a fault with no retry left; the rest of the segment is not run
+  dropped,        // a newer job replaced this one, which never started; observers get no such turn
 };
 
 // One launch of a case, reported when it is over.
@@ -38,6 +44,7 @@ struct Turn {
   std::int16_t slot = 0;
   Outcome outcome = Outcome::segment_ended;
   std::uint8_t pauses = 0;  // ends of epochs and wake-ups between `ready` and `start`, up to 255
+  Instant give_way = Instant::never();  // when a preemptible case was due to begin leaving
 };
 
 }  // namespace takt

@@ -1,0 +1,59 @@
+#include "takt/simulator.hpp"
+
+#include <algorithm>
+
+#include "simulator/virtual_core.hpp"
+#include "simulator/virtual_loop.hpp"
+#include "streams/streams.hpp"
+
+namespace takt {
+namespace {
+
+class WorstResponses : public Observer {
+ public:
+  explicit WorstResponses(std::size_t tasks) : worst(tasks) {}
+
+  void on_turn(const Turn& /*turn*/) override {}
+  void on_job(const Job& job) override {
+    if (job.end == JobEnd::completed) worst[job.task] = std::max(worst[job.task], job.response());
+  }
+
+  std::vector<Duration> worst;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<Server>> virtual_servers(const TaskSet& set, const Plan& plan,
+                                                     const Scenario& scenario,
+                                                     const RunLimits& limits) {
+  std::vector<std::unique_ptr<Server>> servers;
+  for (std::size_t r = 0; r < plan.resources.size(); ++r) {
+    if (plan.resources[r].kind == ResourceKind::core) {
+      servers.push_back(virtual_core(set, plan, r, scenario));
+    } else if (plan.resources[r].policy == Policy::streams) {
+      servers.push_back(virtual_streams(set, plan, r, scenario));
+    } else {
+      servers.push_back(virtual_loop(set, plan, r, scenario, limits));
+    }
+  }
+  return servers;
+}
+
+void simulate(const TaskSet& set, const Plan& plan, const Scenario& scenario, Duration duration,
+              Observer& observer) {
+  const RunLimits limits{.horizon = Instant{} + duration};
+  const auto servers = virtual_servers(set, plan, scenario, limits);
+  Coordinator coordinator(set, plan, scenario, servers, observer, limits);
+  for (Instant now{}; now != Instant::never(); now = coordinator.next_event()) {
+    coordinator.step(now);
+  }
+}
+
+std::vector<Duration> worst_responses(const TaskSet& set, const Scenario& scenario,
+                                      Duration duration) {
+  WorstResponses observer(set.tasks.size());
+  simulate(set, lower(set), scenario, duration, observer);
+  return std::move(observer.worst);
+}
+
+}  // namespace takt
