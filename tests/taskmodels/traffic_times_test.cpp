@@ -1,0 +1,44 @@
+#include "support/check.hpp"
+#include "takt/stage_times.hpp"
+
+namespace takt {
+namespace {
+
+TaskSet kernels_beside(const std::vector<Stage>& others) {
+  TaskSet set;
+  set.platform.memory_bandwidth = {100};
+  set.platform.upload_bandwidth = {10};
+  set.platform.download_bandwidth = {15};
+  set.tasks.push_back({.stages = {{.load = Load::memory},
+                                  {.load = Load::unknown},
+                                  {.load = Load::compute},
+                                  {.load = Load::timed}}});
+  set.tasks.push_back({.stages = others});
+  return set;
+}
+
+TEST_CASE("copies slow the kernels that may be memory-bound, once for each engine") {
+  const Stage up{.kind = StageKind::upload};
+  const Stage down{.kind = StageKind::download};
+  const auto factors = traffic_slowdowns(kernels_beside({up, up, down}));
+  CHECK(factors[0] == std::vector<double>{100.0 / 75, 100.0 / 75, 1, 1});
+  CHECK(factors[1] == std::vector<double>{1, 1, 1});
+  CHECK(traffic_slowdowns(kernels_beside({Stage{}}))[0][0] == 1);
+}
+
+TEST_CASE("cores slow kernels only on unified memory, and at most to an equal share") {
+  std::vector<Stage> cores{{.kind = StageKind::cpu, .core = 0}};
+  TaskSet set = kernels_beside(cores);
+  CHECK(traffic_slowdowns(set)[0][0] == 1);
+  set.platform.unified_memory = true;
+  CHECK(traffic_slowdowns(set)[0][0] == 1.25);
+
+  for (int core = 1; core < 7; ++core) cores.push_back({.kind = StageKind::cpu, .core = core});
+  set.tasks[1].stages = cores;
+  CHECK(traffic_slowdowns(set)[0][0] == 8);
+  set.platform.memory_bandwidth = {};
+  CHECK(traffic_slowdowns(set)[0][0] == 1);
+}
+
+}  // namespace
+}  // namespace takt
