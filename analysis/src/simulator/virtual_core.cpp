@@ -1,11 +1,108 @@
 #include "simulator/virtual_core.hpp"
 
-#include "takt/error.hpp"
+#include <algorithm>
+
+#include "takt/board.hpp"
+#include "takt/core_latency.hpp"
 
 namespace takt {
+namespace {
 
-std::unique_ptr<Server> virtual_core(const TaskSet&, const Plan&, std::size_t, const Scenario&) {
-  throw InputError("CPU stages are not supported");
+// Unlike a dispatch loop, a core switches at once and loses no work. What it costs to wake a
+// thread passes before the segment competes, and leaves the core free for others.
+class VirtualCore : public Server {
+ public:
+  VirtualCore(const TaskSet& set, const Plan& plan, std::size_t resource, const Scenario& scenario)
+      : set_(set),
+        plan_(plan),
+        scenario_(scenario),
+        storage_(set, plan, resource, Instant::never(), {}),
+        board_(storage_.board()),
+        work_left_(set.tasks.size()),
+        spinning_(set.tasks.size(), dispatch::no_work) {
+    for (dispatch::Bid& bid : storage_.bids) bid.protect = 0;
+  }
+
+  void grant(const Grant& grant, Instant now) override {
+    const Duration most = core_latency(set_.platform, spinning_[grant.task] != dispatch::no_work);
+    Grant woken = grant;
+    woken.release = now + scenario_.delay(Delay::handoff, most, now, grant.first_case);
+    dispatch::admit(board_, woken, now, no_drops);
+    if (running_ < 0 || board_.bids[grant.task].urgency < board_.bids[running_].urgency) {
+      next_ = std::min(next_, std::max(now, board_.bids[grant.task].release));
+    }
+  }
+
+  std::optional<Turn> poll(Instant now) override {
+    if (running_ < 0 || next_ > now) return std::nullopt;
+    turn_.end = next_;
+    std::optional<Duration>& left = work_left_[running_];
+    *left -= turn_.end - turn_.start;
+    turn_.outcome = Outcome::preempted;
+    if (*left == Duration{}) {
+      left.reset();
+      end_case();
+    }
+    running_ = -1;
+    return turn_;
+  }
+
+  void settle(Instant now) override {
+    if (running_ >= 0 || next_ > now) return;
+    const dispatch::Choice choice =
+        dispatch::choose(board_, now, dispatch::Solo{}, clock(), no_drops);
+    next_ = choice.until;
+    if (choice.task < 0) return;
+    // A spinning thread yields to its equals, and keeps the core from those below.
+    if (board_.bids[choice.task].urgency > std::ranges::min(spinning_)) return;
+
+    running_ = choice.task;
+    turn_ = dispatch::begin_turn(board_, running_, turn_.end);
+    turn_.start = now;
+    std::optional<Duration>& left = work_left_[running_];
+    if (!left) left = scenario_.execution_time(plan_, turn_.case_index, turn_.job);
+    next_ = std::min(next_, now + *left);
+  }
+
+  Instant next_event() const override { return next_; }
+
+  void job_ended(std::int32_t task, Instant now) override {
+    if (spinning_[task] == dispatch::no_work) return;
+    spinning_[task] = dispatch::no_work;
+    if (running_ < 0) next_ = now;
+  }
+
+ private:
+  // Every task on a core is hosted, so the clock releases none and the core drops none.
+  dispatch::PeriodicClock clock() const { return {board_.lanes}; }
+  static void no_drops(const Turn& /*turn*/) {}
+
+  void end_case() {
+    if (set_.tasks[running_].busy_wait) spinning_[running_] = board_.bids[running_].urgency;
+    const dispatch::Lane& lane = board_.lanes[running_];
+    const bool faulted =
+        lane.retries > 0 && scenario_.faults(turn_.case_index, turn_.job, lane.head.retries);
+    turn_.outcome = dispatch::finish_case(board_, running_, faulted, turn_.end, clock());
+  }
+
+  const TaskSet& set_;
+  const Plan& plan_;
+  const Scenario& scenario_;
+  dispatch::BoardStorage storage_;
+  dispatch::Board board_;
+  std::vector<std::optional<Duration>> work_left_;  // by task, of a case that has begun
+  std::vector<dispatch::Urgency> spinning_;         // by task; no_work unless it holds the core
+
+  int running_ = -1;
+  Instant next_ = Instant::never();  // when the turn ends, or an idle core looks for work
+  Turn turn_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Server> virtual_core(const TaskSet& set, const Plan& plan, std::size_t resource,
+                                     const Scenario& scenario) {
+  return std::make_unique<VirtualCore>(set, plan, resource, scenario);
 }
 
 }  // namespace takt
