@@ -1,19 +1,76 @@
 #include "pipeline/pipeline.hpp"
 
+#include <fmt/core.h>
+
+#include "pipeline/excerpt.hpp"
+#include "pipeline/reasons.hpp"
+#include "takt/display.hpp"
 #include "takt/error.hpp"
 
 namespace takt {
+namespace {
 
-Bounds pipeline_bounds(const TaskSet&, const Plan&, const AnalysisOptions&) {
-  throw InputError("pipelines are not supported");
+using pipeline::endless;
+using pipeline::Model;
+
+bool uses(const Plan& plan, ResourceKind kind) {
+  return std::ranges::count(plan.resources, kind, &Resource::kind) > 0;
 }
 
-Explanation explain_pipeline(const TaskSet&, const Plan&, std::size_t, const AnalysisOptions&) {
-  throw InputError("pipelines are not supported");
+bool copies_take_no_time(const TaskSet& set) {
+  return std::ranges::any_of(set.tasks, [&](const Task& task) {
+    return std::ranges::any_of(task.stages, [&](const Stage& stage) {
+      const bool up = stage.kind == StageKind::upload;
+      const Bandwidth rate = up ? set.platform.upload_bandwidth : set.platform.download_bandwidth;
+      return (up || stage.kind == StageKind::download) && stage.wcet == Duration{} &&
+             rate == Bandwidth{};
+    });
+  });
 }
 
-ChainBound chain_bound(const TaskSet&, const Chain&, const std::vector<TaskBound>&) {
-  throw InputError("chains are not supported");
+void add_assumptions(const TaskSet& set, const Plan& plan, std::vector<std::string>& sentences) {
+  if (uses(plan, ResourceKind::core)) {
+    sentences.push_back(fmt::format(
+        "CPU stages run under SCHED_FIFO on cores that nothing more urgent uses, and their threads "
+        "wake within {}.",
+        display(set.platform.cpu_wake_up)));
+  }
+  if (copies_take_no_time(set)) {
+    sentences.emplace_back(
+        "The platform gives no bandwidth, so a copy without a wcet takes no time.");
+  }
+  if (set.platform.unified_memory && plan.resources.size() > 1 && uses(plan, ResourceKind::gpu)) {
+    sentences.emplace_back(
+        "Memory is shared: the times of CPU stages hold beside a busy GPU, and a core or an "
+        "accelerator moves no more data than a copy does.");
+  }
+}
+
+void refuse_exact(const Model& model) {
+  for (std::size_t resource = 0; resource < model.supplies.size(); ++resource) {
+    if (pipeline::stands_alone(model, resource)) continue;
+    throw InputError(fmt::format(
+        "'{}': the exact method covers only sequences of kernels with arrivals of their own, and "
+        "{} has other work; use --method sporadic",
+        model.set.name, pipeline::place_name(model.plan.resources[resource])));
+  }
+}
+
+}  // namespace
+
+Bounds pipeline_bounds(const TaskSet& set, const Plan& plan, const AnalysisOptions& options) {
+  const Model model(set, plan);
+  if (options.method == Method::exact) refuse_exact(model);
+  pipeline::Solver solver(model, options);
+  std::vector<std::string> reasons = pipeline::reasons(model, solver);
+  Bounds bounds{.method = solver.method(), .assumptions = solver.assumptions()};
+  for (std::size_t task = 0; task < set.tasks.size(); ++task) {
+    TaskBound bound{.best = model.graphs[task].best, .reason = std::move(reasons[task])};
+    if (solver.response(task) < endless) bound.worst = solver.response(task);
+    bounds.tasks.push_back(solver.alone(task).value_or(bound));
+  }
+  add_assumptions(set, plan, bounds.assumptions);
+  return bounds;
 }
 
 }  // namespace takt

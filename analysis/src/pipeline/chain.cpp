@@ -1,0 +1,118 @@
+// Reaction time and data age of tasks that read the latest value.
+//
+// Both follow data from the arrival of one job to the arrival of the job of the next task that
+// takes it on. That job may have only just missed it, so a step costs the writer's response and one
+// gap between arrivals: the reader's when looking forward from an event, and the writer's when
+// looking back from an output. A task that is released by the writer misses nothing.
+#include <numeric>
+
+#include "pipeline/endless.hpp"
+#include "pipeline/pipeline.hpp"
+#include "takt/chain_meter.hpp"
+
+namespace takt {
+namespace {
+
+using pipeline::capped;
+using pipeline::endless;
+using pipeline::less;
+
+struct Rhythm {
+  Duration response = endless;
+  // From an arrival until that job completes, or a newer one that replaces it.
+  Duration delivery = endless;
+  Duration longest_gap = endless;  // between two arrivals
+  Duration least_gap{};
+  bool drops = true;
+};
+
+// On the GPU a job that replaces another takes over its place only under fixed priorities. Under
+// the other orders it goes to the back, where the next may replace it in turn.
+bool keeps_its_place(const TaskSet& set, const Task& task) {
+  if (!is_kernel_sequence(task)) return true;
+  const Partition* part = task.partition ? &set.partitions[*task.partition] : nullptr;
+  return (part != nullptr ? part->policy : set.policy) == Policy::streams ||
+         (part != nullptr ? part->order : set.order) == Order::priority;
+}
+
+Rhythm rhythm_of(const TaskSet& set, const std::vector<TaskBound>& bounds, std::size_t index) {
+  const Task& task = set.tasks[index];
+  if (!bounds[index].worst) return {};
+  Rhythm rhythm{.response = *bounds[index].worst, .least_gap = least_separation(task)};
+  // A sensor's clock that may run fast may run as slow.
+  rhythm.longest_gap = task.period + (task.period - rhythm.least_gap);
+  if (task.released_by) {
+    const Rhythm source = rhythm_of(set, bounds, *task.released_by);
+    const Duration variation = less(source.response, bounds[*task.released_by].best);
+    rhythm.longest_gap = capped(source.longest_gap + (source.drops ? source.delivery : variation));
+    rhythm.least_gap = less(source.least_gap, variation);
+  }
+  rhythm.drops = task.backlog == Backlog::latest && rhythm.response > rhythm.least_gap;
+  if (!rhythm.drops) rhythm.delivery = rhythm.response;
+  // The job that it waits for ends within a response, and whichever is newest then takes another.
+  if (rhythm.drops && keeps_its_place(set, task)) rhythm.delivery = capped(2 * rhythm.response);
+  return rhythm;
+}
+
+bool on_a_grid(const Task& task) {
+  return task.arrival == Arrival::periodic && task.release == Release::clock && !task.released_by &&
+         task.clock_tolerance_ppm == 0 && task.backlog == Backlog::all;
+}
+
+// The longest time from an arrival of `writer` to one of `reader` that is less than `limit`.
+Duration distance(const Task& writer, const Task& reader, Duration limit) {
+  if (limit >= endless || !on_a_grid(writer) || !on_a_grid(reader)) return capped(limit);
+  const std::int64_t step = std::gcd(writer.period.ns, reader.period.ns);
+  const std::int64_t over = (limit - 1_ns - (reader.offset - writer.offset)).ns % step;
+  return limit - 1_ns - Duration{over < 0 ? over + step : over};
+}
+
+std::optional<Duration> if_bounded(Duration time) {
+  return time < endless ? std::optional{time} : std::nullopt;
+}
+
+}  // namespace
+
+ChainBound chain_bound(const TaskSet& set, const Chain& chain,
+                       const std::vector<TaskBound>& tasks) {
+  Rhythm writes = rhythm_of(set, tasks, chain.tasks.front());
+  Duration reaction = writes.longest_gap;
+  Duration age{};
+  for (std::size_t i = 1; i < chain.tasks.size(); ++i) {
+    const Task& writer = set.tasks[chain.tasks[i - 1]];
+    const Task& reader = set.tasks[chain.tasks[i]];
+    const Rhythm reads = rhythm_of(set, tasks, chain.tasks[i]);
+    if (reader.released_by == chain.tasks[i - 1]) {
+      reaction = capped(reaction + writes.delivery);
+      age = capped(age + writes.response);
+    } else {
+      reaction = capped(reaction + distance(writer, reader, writes.delivery + reads.longest_gap));
+      age = capped(age + distance(writer, reader, writes.delivery + writes.longest_gap));
+    }
+    writes = reads;
+  }
+  return {if_bounded(reaction + writes.delivery), if_bounded(age + writes.response)};
+}
+
+std::vector<std::string> chain_assumptions(const TaskSet& set) {
+  bool sporadic = false;
+  bool retries = false;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    if (!feeds_a_chain(set, i)) continue;
+    const Task& task = set.tasks[i];
+    sporadic = sporadic || (task.arrival == Arrival::sporadic && !task.released_by);
+    retries = retries || task.retries > 0;
+  }
+  std::vector<std::string> sentences;
+  if (sporadic) {
+    sentences.emplace_back("The tasks that feed a chain skip no period, whatever their phasing.");
+  }
+  if (retries) {
+    sentences.emplace_back(
+        "No job that feeds a chain uses up its retries: one that fails passes nothing on, and adds "
+        "a period to the chain.");
+  }
+  return sentences;
+}
+
+}  // namespace takt

@@ -1,0 +1,67 @@
+#include "pipeline/excerpt.hpp"
+
+#include "loop/loop.hpp"
+#include "streams/streams.hpp"
+
+namespace takt::pipeline {
+
+Excerpt::Excerpt(const Model& model, std::size_t resource)
+    : model_(model),
+      set_{.name = model.set.name,
+           .platform = model.set.platform,
+           .policy = model.plan.resources[resource].policy,
+           .order = model.plan.resources[resource].order,
+           .idle = model.set.idle,
+           .partitions = model.set.partitions},
+      plan_{.resources = {model.plan.resources[resource]}} {}
+
+// The cases are copied, not lowered again, since their times depend on the rest of the set.
+void Excerpt::add(Task timing, Route route, std::span<const std::size_t> visits) {
+  timing.stages.clear();
+  const std::size_t first_case = plan_.cases.size();
+  for (const std::size_t v : visits) {
+    const std::span stages = model_.set.tasks[model_.visits[v].task].stages;
+    for (Case piece : model_.visits[v].cases) {
+      if (piece.piece == 0) {
+        std::ranges::copy(stages.subspan(piece.first_stage, piece.stage_count),
+                          std::back_inserter(timing.stages));
+      }
+      piece.task = set_.tasks.size();
+      piece.resource = 0;
+      piece.first_stage = timing.stages.size() - piece.stage_count;
+      plan_.cases.push_back(piece);
+    }
+  }
+  for (Stage& stage : timing.stages) stage.after.reset();
+  const std::size_t count = plan_.cases.size() - first_case;
+  plan_.tasks.push_back({route, first_case, count, {Segment{first_case, count}}});
+  set_.tasks.push_back(std::move(timing));
+}
+
+Bounds Excerpt::bounds(const AnalysisOptions& options) const {
+  return set_.policy == Policy::streams ? stream_bounds(set_, plan_)
+                                        : loop_bounds(set_, plan_, options);
+}
+
+Explanation Excerpt::explain(std::size_t task, const AnalysisOptions& options) const {
+  return set_.policy == Policy::streams ? explain_streams(set_, plan_, task)
+                                        : explain_loop(set_, plan_, task, options);
+}
+
+bool stands_alone(const Model& model, std::size_t resource) {
+  return std::ranges::all_of(model.visitors[resource], [&](std::size_t v) {
+    const Task& task = model.set.tasks[model.visits[v].task];
+    return is_kernel_sequence(task) && !task.released_by;
+  });
+}
+
+Excerpt excerpt_alone(const Model& model, std::size_t resource) {
+  Excerpt excerpt(model, resource);
+  for (const std::size_t& v : model.visitors[resource]) {
+    const std::size_t task = model.visits[v].task;
+    excerpt.add(model.set.tasks[task], model.plan.tasks[task].route, {&v, 1});
+  }
+  return excerpt;
+}
+
+}  // namespace takt::pipeline

@@ -1,0 +1,32 @@
+// One GPU of a plan as a set of its own, for the analyses of a single GPU.
+#pragma once
+
+#include "pipeline/model.hpp"
+#include "takt/analysis.hpp"
+
+namespace takt::pipeline {
+
+class Excerpt {
+ public:
+  Excerpt(const Model& model, std::size_t resource);
+
+  // Adds a task like `timing` whose stages are those of `visits`, in sequence.
+  void add(Task timing, Route route, std::span<const std::size_t> visits);
+
+  Bounds bounds(const AnalysisOptions& options) const;
+  Explanation explain(std::size_t task, const AnalysisOptions& options) const;
+
+ private:
+  const Model& model_;
+  TaskSet set_;
+  Plan plan_;
+};
+
+// Whether the resource is a GPU on which every task is a sequence of kernels with arrivals of its
+// own. Nothing elsewhere then changes when its work comes.
+bool stands_alone(const Model& model, std::size_t resource);
+
+// The tasks of such a GPU, in the order of its visitors.
+Excerpt excerpt_alone(const Model& model, std::size_t resource);
+
+}  // namespace takt::pipeline

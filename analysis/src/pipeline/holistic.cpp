@@ -1,0 +1,131 @@
+#include "pipeline/holistic.hpp"
+
+#include "pipeline/excerpt.hpp"
+
+namespace takt::pipeline {
+namespace {
+
+// For each visitor. The analysis is repeated until the jitters settle, so it must be brief.
+constexpr std::int64_t work_budget = 200'000;
+
+struct Arrivals {
+  Duration separation{};
+  Duration jitter{};
+};
+
+// A visit that may be late without limit can saturate the resource, as an overloaded task does.
+Arrivals arrivals_of(const Model& model, std::span<const Lateness> lateness, std::size_t v) {
+  const Visit& visit = model.visits[v];
+  const Graph& graph = model.graphs[visit.task];
+  if (model.set.tasks[visit.task].best_effort) return {};
+  if (lateness[v].ready >= endless) return {std::max(1_ns, Duration{visit.work.wcet.ns / 2}), {}};
+  return {graph.period, less(lateness[v].ready, graph.earliest + visit.earliest)};
+}
+
+Bounds on_loop(const Model& model, std::span<const Lateness> lateness, std::size_t resource) {
+  const std::vector<std::size_t>& visitors = model.visitors[resource];
+  // Deadlines count from the job's arrival. Moving them all alike keeps them positive.
+  Duration shift{};
+  for (const std::size_t v : visitors) shift = std::max(shift, model.visits[v].earliest);
+  std::vector<Demand> demands;
+  demands.reserve(visitors.size());
+  for (const std::size_t v : visitors) {
+    const Visit& visit = model.visits[v];
+    const Task& task = model.set.tasks[visit.task];
+    const Arrivals arrivals = arrivals_of(model, lateness, v);
+    demands.push_back({.separation = arrivals.separation,
+                       .jitter = arrivals.jitter,
+                       .deadline = task.deadline + shift - visit.earliest,
+                       .priority = task.priority,
+                       .best_effort = task.best_effort,
+                       .protect = task.protect,
+                       .work = visit.work});
+  }
+  Bounds bounds;
+  for (const Response& response : responses(demands, model.supplies[resource], work_budget)) {
+    bounds.tasks.push_back({.worst = response.worst});
+  }
+  return bounds;
+}
+
+// The visits that are granted in one go with `v`, and so follow each other in the task's stream.
+std::vector<std::size_t> batch_of(const Model& model, std::size_t v) {
+  const Graph& graph = model.graphs[model.visits[v].task];
+  if (graph.sequence) return {v};
+  std::vector<std::size_t> batch;
+  for (std::size_t u = graph.first; u < graph.end(); ++u) {
+    if (model.visits[u].resource == model.visits[v].resource &&
+        model.visits[u].after == model.visits[v].after) {
+      batch.push_back(u);
+    }
+  }
+  return batch;
+}
+
+// A task has one stream, so whatever of its job is ahead in it counts as part of the batch.
+std::vector<std::size_t> with_those_ahead(const Model& model,
+                                          const std::vector<std::size_t>& batch) {
+  std::vector<std::size_t> all;
+  std::ranges::set_difference(model.visits[batch.back()].ahead, batch, std::back_inserter(all));
+  all.insert(all.end(), batch.begin(), batch.end());
+  return all;
+}
+
+Bounds on_streams(const Model& model, std::span<const Lateness> lateness, std::size_t resource) {
+  Excerpt excerpt(model, resource);
+  std::vector<std::size_t> place(model.visits.size());  // in the excerpt
+  std::size_t added = 0;
+  for (const std::size_t v : model.visitors[resource]) {
+    const std::vector<std::size_t> batch = batch_of(model, v);
+    if (batch.front() != v) continue;
+    for (const std::size_t member : batch) place[member] = added;
+    ++added;
+    const Task& task = model.set.tasks[model.visits[v].task];
+    const std::vector<std::size_t> visits = with_those_ahead(model, batch);
+    const Arrivals arrivals = arrivals_of(model, lateness, v);
+    excerpt.add({.name = task.name,
+                 .period = arrivals.separation,
+                 .deadline = task.deadline,
+                 .jitter = arrivals.jitter,
+                 .priority = task.priority,
+                 .best_effort = task.best_effort,
+                 .retries = task.retries * static_cast<int>(visits.size()),
+                 .process = task.process,
+                 .partition = task.partition},
+                task.best_effort ? Route::hosted : Route::posted, visits);
+  }
+  Bounds of_batches = excerpt.bounds({});
+  Bounds bounds{.assumptions = std::move(of_batches.assumptions)};
+  for (const std::size_t v : model.visitors[resource]) {
+    bounds.tasks.push_back(of_batches.tasks[place[v]]);
+  }
+  return bounds;
+}
+
+}  // namespace
+
+bool wants_holistic(const Model& model, std::size_t resource) {
+  const Resource& of = model.plan.resources[resource];
+  if (of.policy == Policy::streams) return true;
+  const auto any_visitor = [&](auto holds) {
+    return std::ranges::any_of(model.visitors[resource],
+                               [&](std::size_t v) { return holds(model.visits[v].task); });
+  };
+  // The deadline of a job that another releases moves with its arrival, which jitter cannot
+  // express.
+  if (of.order == Order::edf) {
+    return !any_visitor([&](std::size_t task) { return model.graphs[task].root != task; });
+  }
+  return any_visitor([&](std::size_t task) {
+    return !model.graphs[task].hosted && !model.set.tasks[task].best_effort;
+  });
+}
+
+Bounds holistic_bounds(const Model& model, std::span<const Lateness> lateness,
+                       std::size_t resource) {
+  return model.plan.resources[resource].policy == Policy::streams
+             ? on_streams(model, lateness, resource)
+             : on_loop(model, lateness, resource);
+}
+
+}  // namespace takt::pipeline

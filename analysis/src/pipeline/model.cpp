@@ -1,0 +1,165 @@
+#include "pipeline/model.hpp"
+
+#include "loop/costs.hpp"
+#include "takt/core_latency.hpp"
+#include "takt/error.hpp"
+
+namespace takt::pipeline {
+namespace {
+
+// Relating every segment of a graph to every other takes time and room in their square.
+constexpr std::size_t most_graph_segments = 4096;
+
+// How many of the set's longest periods or jobs a bound may span.
+constexpr std::int64_t horizon_spans = 4096;
+
+// Waking a thread does not occupy its core, so there it is a latency and not a handoff.
+Supply supply_for(const TaskSet& set, const Resource& resource) {
+  return resource.kind == ResourceKind::core ? Supply{} : supply_of(set, resource);
+}
+
+void add_visit(Model& model, std::size_t task, const Segment& segment) {
+  Graph& graph = model.graphs[task];
+  Visit visit{.task = task,
+              .resource = model.plan.cases[segment.first_case].resource,
+              .cases = std::span{model.plan.cases}.subspan(segment.first_case, segment.case_count)};
+  const Supply& supply = model.supplies[visit.resource];
+  visit.work = work_of(visit.cases, model.set.tasks[task].retries, supply.handoff);
+  visit.cost = capped(job_cost(visit.work, supply));
+  visit.retries = less(visit.cost, job_cost(work_of(visit.cases, 0, supply.handoff), supply));
+  visit.news = crossing_time(model.set, model.plan.resources[visit.resource]);
+  if (graph.hosted) visit.latency = visit.news;
+  for (const Case& piece : visit.cases) visit.best += piece.bcet;
+  for (const std::size_t before : segment.after) {
+    const Visit& earlier = model.visits[graph.first + before];
+    visit.after.push_back(graph.first + before);
+    visit.earliest = std::max(visit.earliest, earlier.earliest + earlier.best);
+  }
+  const std::size_t index = model.visits.size();
+  graph.best = std::max(graph.best, visit.earliest + visit.best);
+  graph.sequence =
+      graph.sequence && (index == graph.first || std::ranges::count(visit.after, index - 1) > 0);
+  model.visitors[visit.resource].push_back(index);
+  model.visits.push_back(std::move(visit));
+}
+
+void find_ancestors(Model& model, std::size_t task) {
+  Graph& graph = model.graphs[task];
+  if (graph.count > most_graph_segments) {
+    throw InputError("the stage graph of '" + model.set.tasks[task].name + "' has more than " +
+                     std::to_string(most_graph_segments) + " segments; merge some of its stages");
+  }
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    boost::dynamic_bitset<> ancestors(graph.count);
+    for (const std::size_t before : model.visits[v].after) {
+      ancestors |= graph.ancestors[before - graph.first];
+      ancestors.set(before - graph.first);
+    }
+    graph.ancestors.push_back(std::move(ancestors));
+  }
+}
+
+// Visits that become ready together are granted in the order of their numbers.
+bool may_be_ahead(const Model& model, std::size_t other, std::size_t v) {
+  if (other <= v) return other != v && !model.precedes(other, v);
+  return !std::ranges::all_of(model.visits[v].after,
+                              [&](std::size_t before) { return model.precedes(before, other); });
+}
+
+void find_those_ahead(Model& model, const Graph& graph) {
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    Visit& visit = model.visits[v];
+    for (std::size_t other = graph.first; other < graph.end(); ++other) {
+      if (model.visits[other].resource != visit.resource || !may_be_ahead(model, other, v))
+        continue;
+      visit.ahead.push_back(other);
+      visit.queued = capped(visit.queued + model.visits[other].cost);
+    }
+  }
+}
+
+void set_core_latencies(Model& model, std::size_t task) {
+  const Graph& graph = model.graphs[task];
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    Visit& visit = model.visits[v];
+    if (model.plan.resources[visit.resource].kind != ResourceKind::core) continue;
+    bool spinning = false;
+    for (std::size_t u = graph.first; u < v && !spinning && model.set.tasks[task].busy_wait; ++u) {
+      spinning = model.visits[u].resource == visit.resource && model.precedes(u, v);
+    }
+    visit.latency = core_latency(model.set.platform, spinning);
+  }
+  // A visit that is queued behind another competes no sooner than that one does.
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    for (const std::size_t other : model.visits[v].ahead) {
+      model.visits[v].latency = std::max(model.visits[v].latency, model.visits[other].latency);
+    }
+  }
+}
+
+void add_graph(Model& model, std::size_t task) {
+  const PlannedTask& planned = model.plan.tasks[task];
+  Graph& graph = model.graphs.emplace_back(Graph{.first = model.visits.size(),
+                                                 .count = planned.segments.size(),
+                                                 .hosted = planned.route == Route::hosted});
+  for (const Segment& segment : planned.segments) add_visit(model, task, segment);
+  graph.lead = model.set.tasks[task].jitter;
+  if (planned.route == Route::posted) graph.lead += model.visits[graph.first].news;
+  if (!graph.sequence) {
+    find_ancestors(model, task);
+    find_those_ahead(model, graph);
+  }
+  set_core_latencies(model, task);
+}
+
+// A job that is released by another arrives when that one ends, but the host must first learn of
+// it.
+void find_root(Model& model, std::size_t task) {
+  Graph& graph = model.graphs[task];
+  if (const auto source = model.set.tasks[task].released_by) {
+    const Graph& from = model.graphs[*source];
+    const auto visits = std::span{model.visits}.subspan(from.first, from.count);
+    graph.lead += std::ranges::max_element(visits, {}, &Visit::news)->news;
+  }
+  graph.root = task;
+  while (const auto source = model.set.tasks[graph.root].released_by) {
+    graph.root = *source;
+    graph.earliest += model.graphs[*source].best;
+  }
+  const Task& root = model.set.tasks[graph.root];
+  if (!root.best_effort) graph.period = least_separation(root);
+}
+
+Duration horizon_of(const Model& model) {
+  const Platform& platform = model.set.platform;
+  Duration longest = platform.wake_up + platform.time_slice * platform.neighbours;
+  for (const Task& task : model.set.tasks) {
+    longest = std::max({longest, task.period, task.deadline, task.jitter});
+  }
+  for (const Visit& visit : model.visits) longest = std::max(longest, visit.cost + visit.latency);
+  return times(horizon_spans, longest);
+}
+
+}  // namespace
+
+Model::Model(const TaskSet& of, const Plan& lowered)
+    : set(of), plan(lowered), visitors(lowered.resources.size()) {
+  for (const Resource& resource : plan.resources) supplies.push_back(supply_for(set, resource));
+  graphs.reserve(set.tasks.size());
+  for (std::size_t task = 0; task < set.tasks.size(); ++task) add_graph(*this, task);
+  for (std::size_t task = 0; task < set.tasks.size(); ++task) find_root(*this, task);
+  horizon = horizon_of(*this);
+}
+
+bool Model::precedes(std::size_t a, std::size_t b) const {
+  const Graph& graph = graphs[visits[a].task];
+  return graph.sequence ? a < b : graph.ancestors[b - graph.first][a - graph.first];
+}
+
+bool Model::releases(std::size_t a, std::size_t b) const {
+  std::optional<std::size_t> source = set.tasks[b].released_by;
+  while (source && *source != a) source = set.tasks[*source].released_by;
+  return source.has_value();
+}
+
+}  // namespace takt::pipeline

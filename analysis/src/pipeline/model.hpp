@@ -1,0 +1,75 @@
+// A plan as the pipeline analysis sees it: jobs that pay visits to resources.
+#pragma once
+
+#include <boost/dynamic_bitset.hpp>
+#include <span>
+#include <vector>
+
+#include "loop/resource.hpp"
+#include "pipeline/endless.hpp"
+
+namespace takt::pipeline {
+
+// One segment of a task.
+struct Visit {
+  std::size_t task = 0;
+  std::size_t resource = 0;
+  std::span<const Case> cases{};
+  std::vector<std::size_t> after{};  // visits
+  std::vector<std::size_t>
+      ahead{};         // of the same job, that may be queued before it on the resource
+  Work work{};         // with its retries
+  Duration cost{};     // the work and its handoffs
+  Duration retries{};  // the part of the cost that only faults bring
+  Duration queued{};   // the cost of those ahead
+  Duration latency{};  // from its grant until it competes
+  Duration news{};     // from its end until the host knows
+  Duration best{};
+  Duration earliest{};  // its grant, from the arrival of its job
+};
+
+// A task's graph of visits, which are numbered in dependency order.
+struct Graph {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  bool hosted = false;
+  bool sequence = true;
+  std::vector<boost::dynamic_bitset<>> ancestors{};  // from `first`; empty for a sequence
+  Duration best{};
+  Duration lead{};  // from an arrival to the latest release
+
+  // Tasks that release one another share a clock: the arrivals of the task that none releases.
+  std::size_t root = 0;
+  Duration period{};    // 0 if the root is best-effort
+  Duration earliest{};  // its job's arrival, from the root's
+
+  std::size_t end() const { return first + count; }
+};
+
+struct Model {
+  Model(const TaskSet& of, const Plan& lowered);
+
+  // Whether visit `a` must end before visit `b` of the same job is granted.
+  bool precedes(std::size_t a, std::size_t b) const;
+
+  // Whether a job of task `a` must end before the job of `b` with the same root arrives.
+  bool releases(std::size_t a, std::size_t b) const;
+
+  const TaskSet& set;
+  const Plan& plan;
+  std::vector<Visit> visits;
+  std::vector<Graph> graphs;                       // by task
+  std::vector<Supply> supplies;                    // by resource
+  std::vector<std::vector<std::size_t>> visitors;  // by resource, in order
+  Duration horizon;                                // a longer time counts as endless
+};
+
+// How late a visit can be, from the arrival of its root's job.
+struct Lateness {
+  Duration ready{};  // it competes for its resource
+  Duration end{};
+  // On the first visit of a busy-waiting task to a core: how long one job keeps that core.
+  Duration spin{};
+};
+
+}  // namespace takt::pipeline

@@ -1,0 +1,243 @@
+// Each bound assumes a lateness for every visit and yields another. Any lateness that yields no
+// more than itself holds: the first visit to exceed it would have been bounded on assumptions that
+// were still true. The search starts from the best cases and only ever raises a value.
+#include "pipeline/solver.hpp"
+
+#include <numeric>
+
+#include "pipeline/excerpt.hpp"
+#include "pipeline/holistic.hpp"
+
+namespace takt::pipeline {
+namespace {
+
+// After these each rise is magnified more and more, so the search ends at a lateness that holds or
+// at the horizon.
+constexpr int exact_rounds = 40;
+
+// Most urgent first, but a task after the one that releases it. Under fixed priorities one round
+// then does nearly all.
+std::vector<std::size_t> evaluation_order(const TaskSet& set) {
+  std::vector<std::size_t> by_priority(set.tasks.size());
+  std::iota(by_priority.begin(), by_priority.end(), 0);
+  std::ranges::stable_sort(by_priority, std::greater{},
+                           [&](std::size_t task) { return set.tasks[task].priority; });
+  std::vector<std::size_t> order;
+  std::vector<bool> listed(set.tasks.size());
+  for (const std::size_t task : by_priority) {
+    const auto place = std::ssize(order);
+    for (std::optional at = task; at && !listed[*at]; at = set.tasks[*at].released_by) {
+      listed[*at] = true;
+      order.push_back(*at);
+    }
+    std::reverse(order.begin() + place, order.end());
+  }
+  return order;
+}
+
+}  // namespace
+
+Solver::Solver(const Model& model, const AnalysisOptions& options)
+    : model_(model),
+      lateness_(model.visits.size()),
+      holistic_(model.visits.size()),
+      alone_(model.graphs.size()),
+      responses_(model.graphs.size(), endless),
+      assumptions_(model.supplies.size()),
+      task_changed_(model.graphs.size(), now_),
+      task_evaluated_(model.graphs.size()),
+      ready_changed_(model.supplies.size(), now_),
+      holistic_evaluated_(model.supplies.size()) {
+  start_from_best_cases();
+  std::vector<std::size_t> holistic;
+  for (std::size_t resource = 0; resource < model.supplies.size(); ++resource) {
+    if (stands_alone(model, resource)) {
+      solve_alone(resource, options);
+      continue;
+    }
+    method_ = Method::sporadic;
+    if (wants_holistic(model, resource)) holistic.push_back(resource);
+  }
+  std::vector<std::size_t> order = evaluation_order(model.set);
+  std::erase_if(
+      order, [&](std::size_t task) { return alone_[task] || model.set.tasks[task].best_effort; });
+  for (std::int64_t before = 0; before != now_; ++round_) {
+    before = now_;
+    for (const std::size_t resource : holistic) refresh_holistic(resource);
+    for (const std::size_t task : order) {
+      if (is_out_of_date(task)) responses_[task] = evaluate(task).response;
+    }
+  }
+}
+
+void Solver::start_from_best_cases() {
+  for (std::size_t v = 0; v < lateness_.size(); ++v) {
+    const Visit& visit = model_.visits[v];
+    const Graph& graph = model_.graphs[visit.task];
+    const Duration ready = graph.earliest + graph.lead + visit.earliest + visit.latency;
+    lateness_[v] = {.ready = ready, .end = ready + visit.best};
+  }
+}
+
+void Solver::solve_alone(std::size_t resource, const AnalysisOptions& options) {
+  Bounds bounds = excerpt_alone(model_, resource).bounds(options);
+  if (bounds.method != Method::exact) method_ = bounds.method;
+  assumptions_[resource] = std::move(bounds.assumptions);
+  for (std::size_t i = 0; i < bounds.tasks.size(); ++i) {
+    const std::size_t v = model_.visitors[resource][i];
+    const std::size_t task = model_.visits[v].task;
+    lateness_[v].end = responses_[task] = capped(bounds.tasks[i].worst.value_or(endless));
+    alone_[task] = std::move(bounds.tasks[i]);
+  }
+}
+
+void Solver::refresh_holistic(std::size_t resource) {
+  if (holistic_evaluated_[resource] >= ready_changed_[resource]) return;
+  holistic_evaluated_[resource] = now_;
+  Bounds bounds = holistic_bounds(model_, lateness_, resource);
+  assumptions_[resource] = std::move(bounds.assumptions);
+  for (std::size_t i = 0; i < bounds.tasks.size(); ++i) {
+    const std::size_t v = model_.visitors[resource][i];
+    const Visit& visit = model_.visits[v];
+    const Duration jitter =
+        less(lateness_[v].ready, model_.graphs[visit.task].earliest + visit.earliest);
+    const Duration response =
+        jitter >= endless ? endless : capped(bounds.tasks[i].worst.value_or(endless));
+    const Duration after_ready = less(response, jitter);
+    if (after_ready != holistic_[v].after_ready || response != holistic_[v].response) {
+      task_evaluated_[visit.task] = 0;
+    }
+    holistic_[v] = {response, after_ready, std::move(bounds.tasks[i].reason)};
+  }
+}
+
+// A task depends on itself, on the task that releases it, and on those that may go before it.
+bool Solver::is_out_of_date(std::size_t task) const {
+  const auto changed = [&](std::size_t other) {
+    return task_changed_[other] > task_evaluated_[task];
+  };
+  const Task& of = model_.set.tasks[task];
+  if (changed(task) || (of.released_by && changed(*of.released_by))) return true;
+  const Graph& graph = model_.graphs[task];
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    const std::size_t resource = model_.visits[v].resource;
+    const bool ranked = model_.supplies[resource].order == Order::priority;
+    for (const std::size_t u : model_.visitors[resource]) {
+      const std::size_t other = model_.visits[u].task;
+      if (changed(other) && (!ranked || model_.set.tasks[other].priority >= of.priority))
+        return true;
+    }
+  }
+  return false;
+}
+
+TaskResult Solver::evaluate(std::size_t task) {
+  task_evaluated_[task] = now_;
+  const Graph& graph = model_.graphs[task];
+  TaskResult result;
+  result.visits.reserve(graph.count);
+  for (std::size_t v = graph.first; v < graph.end(); ++v) result.visits.push_back(bound_of(v));
+  result.service = service_of(model_, task, result.visits);
+
+  const Duration arrival = latest_arrival(task);
+  const Duration release = capped(arrival + graph.lead);
+  const Queueing queueing =
+      queueing_of(model_, task, result.visits, result.service, less(arrival, graph.earliest));
+  const Duration end =
+      place_visits(task, result, capped(release + wait_of(task, release, queueing.by_root)));
+  if (model_.set.tasks[task].busy_wait) place_spins(task, result);
+  result.response = std::min(less(end, graph.earliest), capped(graph.lead + queueing.by_own));
+  return result;
+}
+
+VisitBound Solver::bound_of(std::size_t v) const {
+  if (model_.plan.resources[model_.visits[v].resource].policy != Policy::streams) {
+    return bound_visit(model_, lateness_, v);
+  }
+  return {.time = holistic_[v].response,
+          .fixed = less(holistic_[v].response, model_.visits[v].retries)};
+}
+
+Duration Solver::latest_arrival(std::size_t task) const {
+  Duration arrival{};
+  if (const auto source = model_.set.tasks[task].released_by) {
+    const Graph& from = model_.graphs[*source];
+    for (std::size_t v = from.first; v < from.end(); ++v) {
+      arrival = std::max(arrival, lateness_[v].end);
+    }
+  }
+  return arrival;
+}
+
+// A hosted job also waits no longer than until the latest end of the one before it. That can prove
+// that it never waits, and where a visit's own bound is loose it is the only way to a bound.
+Duration Solver::wait_of(std::size_t task, Duration release, Duration by_queueing) const {
+  const Graph& graph = model_.graphs[task];
+  if (!graph.hosted || release >= endless) return by_queueing;
+  Duration over{};
+  bool holistic = false;
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    over = std::max(over, capped(lateness_[v].end + model_.visits[v].news));
+    holistic = holistic || holistic_[v].response < endless;
+  }
+  const Duration overlap = less(over, graph.period + release);
+  return overlap == Duration{} || (by_queueing >= endless && holistic) ? overlap : by_queueing;
+}
+
+// Returns the latest end of the job.
+Duration Solver::place_visits(std::size_t task, const TaskResult& result, Duration start) {
+  const Graph& graph = model_.graphs[task];
+  Duration last_end{};
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    const Visit& visit = model_.visits[v];
+    Duration granted = start;
+    for (const std::size_t u : visit.after) {
+      granted = std::max(granted, capped(lateness_[u].end + model_.visits[u].news));
+    }
+    // The jobs of a task that is not hosted queue on the resource itself.
+    raise(v, &Lateness::ready,
+          graph.hosted ? granted + visit.latency : latest_arrival(task) + graph.lead);
+    raise(v, &Lateness::end,
+          std::min({granted + result.visits[v - graph.first].time,
+                    start + less(result.service.known[v - graph.first], visit.news),
+                    lateness_[v].ready + holistic_[v].after_ready}));
+    last_end = std::max(last_end, lateness_[v].end);
+  }
+  return last_end;
+}
+
+void Solver::place_spins(std::size_t task, const TaskResult& result) {
+  const Graph& graph = model_.graphs[task];
+  std::vector<bool> seen(model_.supplies.size());
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    const std::size_t resource = model_.visits[v].resource;
+    if (seen[resource] || model_.plan.resources[resource].kind != ResourceKind::core) continue;
+    seen[resource] = true;
+    raise(v, &Lateness::spin, std::min(spin_time(model_, v, result.visits), result.service.length));
+  }
+}
+
+void Solver::raise(std::size_t v, Duration Lateness::* field, Duration value) {
+  Duration& current = lateness_[v].*field;
+  value = capped(value);
+  if (value <= current) return;
+  if (round_ > exact_rounds) {
+    const std::int64_t factor = std::int64_t{1} << std::min(round_ - exact_rounds, 58);
+    value = current + times(factor, value - current);
+  }
+  current = value < model_.horizon ? value : endless;
+  task_changed_[model_.visits[v].task] = ++now_;
+  if (field == &Lateness::ready) ready_changed_[model_.visits[v].resource] = now_;
+}
+
+std::vector<std::string> Solver::assumptions() const {
+  std::vector<std::string> all;
+  for (const std::vector<std::string>& sentences : assumptions_) {
+    for (const std::string& sentence : sentences) {
+      if (std::ranges::find(all, sentence) == all.end()) all.push_back(sentence);
+    }
+  }
+  return all;
+}
+
+}  // namespace takt::pipeline

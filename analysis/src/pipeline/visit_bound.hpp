@@ -1,0 +1,20 @@
+// How long one visit can take, whenever it is granted.
+#pragma once
+
+#include "pipeline/rivals.hpp"
+
+namespace takt::pipeline {
+
+struct VisitBound {
+  Duration time = endless;  // from its grant to its end
+  // The part of that which is neither a retry nor a rival. Every visit pays it anew.
+  Duration fixed = endless;
+  Duration tail = 1_ns;  // the end of it, which no rival can delay
+  Duration pauses{};     // ends of epochs and other processes
+  Contest contest{};
+};
+
+// For any resource but a GPU under `streams`.
+VisitBound bound_visit(const Model& model, std::span<const Lateness> lateness, std::size_t v);
+
+}  // namespace takt::pipeline

@@ -1,0 +1,92 @@
+#include "support/random_pipelines.hpp"
+
+#include <algorithm>
+
+namespace takt::testing {
+namespace {
+
+void move_off_gpu(Stage& stage, Dice& dice) {
+  stage = {.name = stage.name, .wcet = stage.wcet, .bcet = stage.bcet};
+  const std::int64_t choice = dice.from(0, 7);
+  if (choice < 4) {
+    stage.kind = StageKind::cpu;
+    if (choice > 0) stage.core = choice / 3;
+  } else if (choice < 7) {
+    stage.kind = choice < 6 ? StageKind::upload : StageKind::download;
+    stage.size = {dice.from(1, 3)};
+  } else {
+    stage.kind = StageKind::engine;
+    stage.engine = "dla0";
+  }
+}
+
+void make_graph(Task& task, Dice& dice) {
+  for (std::size_t s = 1; s < task.stages.size(); ++s) {
+    task.stages[s].after.emplace();
+    for (std::size_t before = 0; before < s; ++before) {
+      if (dice.one_in(2)) task.stages[s].after->push_back(before);
+    }
+  }
+}
+
+void make_pipeline(Task& task, Dice& dice) {
+  for (Stage& stage : task.stages) {
+    if (dice.one_in(2)) move_off_gpu(stage, dice);
+    // A chunk's share of a short bcet rounds to nothing, and a best-effort job must take some time.
+    if (task.best_effort && stage.size > Bytes{}) stage.size = {1};
+  }
+  if (dice.one_in(3)) make_graph(task, dice);
+  task.busy_wait =
+      std::ranges::count(task.stages, StageKind::cpu, &Stage::kind) > 0 && dice.one_in(4);
+}
+
+// The stages keep their share of the period.
+void release_by(TaskSet& set, std::size_t index, std::size_t source) {
+  Task& task = set.tasks[index];
+  const double scale = ratio(set.tasks[source].period, task.period);
+  for (Stage& stage : task.stages) {
+    stage.wcet = std::max(1_ns, scaled_down(stage.wcet, scale));
+    stage.bcet = std::min(stage.wcet, scaled_down(stage.bcet, scale));
+    stage.pieces.clear();
+  }
+  task.deadline = scaled_up(task.deadline, scale);
+  task.period = set.tasks[source].period;
+  task.released_by = source;
+  task.jitter = task.offset = {};
+  task.arrival = Arrival::sporadic;
+  task.release = Release::clock;
+  task.clock_tolerance_ppm = 0;
+}
+
+void add_chain(TaskSet& set, Dice& dice) {
+  Chain chain{.name = "chain"};
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    if (set.tasks[i].best_effort || dice.one_in(3)) continue;
+    chain.tasks.insert(dice.one_in(4) ? chain.tasks.begin() : chain.tasks.end(), i);
+  }
+  if (!chain.tasks.empty()) set.chains.push_back(chain);
+}
+
+}  // namespace
+
+TaskSet random_pipelines(std::uint64_t seed, const RandomSetOptions& options) {
+  TaskSet set = random_set(seed, options);
+  Dice dice(~seed);
+  if (!options.platform && set.platform.basis != Basis::ideal) {
+    set.platform.copy_latency = dice.from({}, scaled_up(options.shortest_period, 0.05));
+    set.platform.cpu_wake_up = dice.from({}, scaled_up(options.shortest_period, 0.1));
+    set.platform.copy_chunk = {dice.from(0, 2)};
+  }
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    Task& task = set.tasks[i];
+    if (task.protect) continue;
+    if (!dice.one_in(5)) make_pipeline(task, dice);
+    if (i > 0 && !task.best_effort && dice.one_in(4)) {
+      release_by(set, i, static_cast<std::size_t>(dice.from(0, static_cast<std::int64_t>(i) - 1)));
+    }
+  }
+  if (dice.one_in(2)) add_chain(set, dice);
+  return set;
+}
+
+}  // namespace takt::testing

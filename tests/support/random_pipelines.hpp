@@ -1,0 +1,12 @@
+// Seeded random sets whose jobs use copies, cores and accelerators as well as the GPU.
+#pragma once
+
+#include "support/random_sets.hpp"
+
+namespace takt::testing {
+
+// A random kernel set in which stages have been moved to other resources and joined into graphs,
+// and tasks linked by `released_by` and into chains.
+TaskSet random_pipelines(std::uint64_t seed, const RandomSetOptions& options = {});
+
+}  // namespace takt::testing
