@@ -13,10 +13,12 @@ inline Duration job_cost(const Work& work, const Supply& supply) {
 }
 
 // The longest that a piece keeps the resource after something more urgent is released. It was
-// chosen at least 1 ns before that, at the start of its handoff.
+// chosen at least 1 ns before that, at the start of its handoff; but another process may have had
+// that nanosecond.
 inline Duration blocking_by(const Work& work, const Supply& supply) {
   const Duration piece = std::max(work.longest_run, work.checkpoint.value_or(Duration{}));
-  return std::max(supply.handoff + piece - 1_ns, Duration{});
+  const Duration done = supply.absence == Duration{} ? 1_ns : Duration{};
+  return std::max(supply.handoff + piece - done, Duration{});
 }
 
 // A preempted piece loses up to a checkpoint of work, and resumes after another handoff.

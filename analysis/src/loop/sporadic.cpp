@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "takt/display.hpp"
+#include "takt/server.hpp"
+
 namespace takt {
 namespace {
 
@@ -15,6 +18,36 @@ std::optional<std::string> stuck_piece(const TaskSet& set, const Plan& plan, std
     if (auto sentence = piece_that_never_fits(set, plan, other)) return sentence;
   }
   return std::nullopt;
+}
+
+// The host posts only so many jobs of a task ahead. A longer backlog flows without a break only if
+// the jobs on the GPU outlast the news of an end going to the host and the next grant coming back.
+// Each break would let a less urgent piece in, and bunch up the jobs behind it.
+void check_backlog(const TaskSet& set, const Plan& plan, std::size_t index, Bounds& bounds) {
+  const Task& task = set.tasks[index];
+  const TaskBound& bound = bounds.tasks[index];
+  if (plan.tasks[index].route != Route::posted || !bound.worst) return;
+  const Resource& gpu = plan.resources.front();
+  const Duration crossing = crossing_time(set, gpu);
+  constexpr int queued = max_open_grants - 1;
+  if (task.backlog == Backlog::latest || bound.best * queued >= 2 * crossing ||
+      *bound.worst + crossing <= least_separation(task) * max_open_grants + task.jitter) {
+    return;
+  }
+  if ((bound.best + gpu.handoff) * queued >= 2 * crossing) {
+    bounds.assumptions.push_back(fmt::format(
+        "{} jobs of {} in a row take at least {}, so the host keeps up with its backlog.", queued,
+        task.name, display(2 * crossing)));
+    return;
+  }
+  const std::string reason = fmt::format(
+      "more than {} jobs of {} can wait, and they may end faster than the host can post them; "
+      "give it a bcet or backlog: latest",
+      max_open_grants, task.name);
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const bool above = gpu.order == Order::priority && set.tasks[i].priority > task.priority;
+    if (!above && bounds.tasks[i].worst) bounds.tasks[i] = {{}, bounds.tasks[i].best, reason};
+  }
 }
 
 }  // namespace
@@ -52,6 +85,7 @@ Bounds sporadic_bounds(const TaskSet& set, const Plan& plan) {
     const auto stuck = any_protected ? stuck_piece(set, plan, i) : std::nullopt;
     bound.reason = stuck ? *stuck : why_unbounded(all[i], supply, "the GPU");
   }
+  for (std::size_t i = 0; i < all.size(); ++i) check_backlog(set, plan, i, bounds);
   if (coarse > 0) {
     bounds.assumptions.push_back(
         fmt::format("Busy windows are too long to examine in full, so {} of the bounds come from a "

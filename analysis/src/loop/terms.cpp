@@ -25,7 +25,7 @@ class Terms {
         supply_(supply_of(set, plan.resources.front())) {}
 
   Explanation run() && {
-    const std::optional<Duration> bound = responses(demands_, supply_)[task_].worst;
+    const std::optional<Duration> bound = sporadic_bounds(set_, plan_).tasks[task_].worst;
     const Response alone = response_of(demands_, supply_, task_, &window_);
     if (!bound || !alone.worst) return {};
     // A task that is analysed alone has more of the work budget to itself.
