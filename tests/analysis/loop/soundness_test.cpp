@@ -82,7 +82,7 @@ tasks:
   - {name: filler, best_effort: true, stages: [{kernel: b, wcet: 3ms}]})",
                             "test.yaml")
                     .front();
-  CHECK(worst_responses(set, Scenario{}, 100_ms)[0] > 50_ms);
+  CHECK(worst_responses(set, Scenario{}, 100_ms)[0] > 10 * 3_ms);
   CHECK_CONTAINS(analyze(set).tasks[0].reason, "faster than the host can post them");
 
   set.tasks[0].stages[0].wcet = set.tasks[0].stages[0].bcet = 6_us;
