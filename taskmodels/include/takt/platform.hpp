@@ -43,11 +43,34 @@ struct Platform {
 
   // Other processes on the card.
   int neighbours = 0;
-  Duration time_slice{};  // the longest that one of them keeps the GPU, both switches included
-  Duration own_slice{};   // the least that this process then keeps it, while it has work
+  Duration time_slice{};      // the longest that one of them keeps the GPU, both switches included
+  Duration own_slice{};       // the least that this process then keeps it, while it has work
+  Duration process_switch{};  // the GPU passing from one process to the next
 
   // The card.
-  int sms = 0;
+  int sms = 0;  // 0: kernels' shapes are ignored
+  int threads_per_sm = 2048;
+  int blocks_per_sm = 32;
+  int registers_per_sm = 65536;
+  Bytes shared_memory_per_sm = kibibytes(228);
+  Bytes reserved_shared_memory{};  // what the driver adds to each block's
+  int partition_step = 1;          // partitions are multiples of this many SMs
+
+  // Plain streams.
+  int stream_levels = 0;       // of priority; 0 is any number
+  int stream_channels = 0;     // the most streams that do not wait for each other; 0 is any number
+  Duration launch_latency{};   // a release to the first kernel being ready on the GPU
+  Duration launch_cost{};      // what the launch of another task's job can add to that
+  Duration stream_gap{};       // a kernel's end to the next in its stream being ready
+  Duration block_dispatch{};   // placing one block
+  Duration wave_gap{};         // a block's end to the start of the one that takes its place
+  bool spreads_blocks = true;  // a block goes to an empty SM if there is one
+
+  // Kernels side by side. Each is a factor on a time, and at least 1.
+  double memory_slowdown = 1;     // of a memory-bound kernel, by others on other SMs
+  double compute_slowdown = 1;    // of a compute-bound kernel, by memory-bound ones
+  double half_full_slowdown = 1;  // of either, when it has only half of each SM's threads
+  double unshaped_slowdown = 1;   // assumed of a stage on streams that does not give `blocks`
 
   friend bool operator==(const Platform&, const Platform&) = default;
 };
