@@ -7,6 +7,7 @@
 
 #include "takt/error.hpp"
 #include "takt/units.hpp"
+#include "takt/version.hpp"
 
 namespace takt::cli {
 namespace {
@@ -51,6 +52,7 @@ void Arguments::option(const std::string& names, Duration& value, const std::str
   const auto parse = [&value, names](const std::string& text) {
     try {
       value = parse_duration(text);
+      if (value == Duration{}) throw InputError("the time must be above zero");
     } catch (const InputError& error) {
       throw CLI::ValidationError(names, error.what());
     }
@@ -58,6 +60,10 @@ void Arguments::option(const std::string& names, Duration& value, const std::str
   CLI::Option* option = app_.add_option_function<std::string>(names, parse, help);
   if (value != Duration{}) option->default_str(to_text(value));
   finish(option->type_name("TIME"));
+}
+
+void Arguments::chance(const std::string& names, double& value, const std::string& help) {
+  finish(app_.add_option(names, value, help)->check(CLI::Range(0.0, 1.0)));
 }
 
 void Arguments::choice(const std::string& names, std::string& value,
@@ -68,7 +74,7 @@ void Arguments::choice(const std::string& names, std::string& value,
 Exit run_program(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Response-time bounds for periodic GPU jobs, and an executor that keeps them.",
                "takt");
-  app.set_version_flag("--version", "takt " TAKT_VERSION);
+  app.set_version_flag("--version", fmt::format("takt {}", version()));
   app.require_subcommand(0, 1);
   app.footer(
       "Exit status: 0 all is well, 1 a deadline or bound fails, 2 bad input, 3 no usable GPU.");

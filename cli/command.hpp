@@ -29,6 +29,7 @@ class Arguments {
   void option(const std::string& names, std::uint64_t& value, const std::string& help);
   void option(const std::string& names, double& value, const std::string& help);
   void option(const std::string& names, Duration& value, const std::string& help);
+  void chance(const std::string& names, double& value, const std::string& help);  // 0 to 1
   void choice(const std::string& names, std::string& value, const std::vector<std::string>& allowed,
               const std::string& help);
 

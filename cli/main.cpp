@@ -4,10 +4,16 @@ namespace takt::cli {
 
 // Each is defined in the file of its name.
 Command analyze_command();
+Command simulate_command();
 
 }  // namespace takt::cli
 
 int main(int argc, char** argv) {
   using namespace takt::cli;
-  return static_cast<int>(run_program({analyze_command()}, argc, argv));
+  return static_cast<int>(run_program(
+      {
+          analyze_command(),
+          simulate_command(),
+      },
+      argc, argv));
 }

@@ -1,5 +1,9 @@
 #include "takt/scenario.hpp"
 
+#include <algorithm>
+
+#include "takt/chain_meter.hpp"
+
 namespace takt {
 namespace {
 
@@ -43,7 +47,9 @@ JobTimes RandomScenario::job_times(const TaskSet& set, std::size_t task, std::in
     if (job == 0) {
       arrival += bits % 4 == 0 ? Duration{} : anywhere;
     } else {
-      arrival = previous + separation + (bits % 8 == 0 ? anywhere : Duration{});
+      // A chain's bounds assume that its tasks skip no period.
+      const bool late = bits % 8 == 0 && !feeds_a_chain(set, task);
+      arrival = previous + separation + (late ? anywhere : Duration{});
     }
   }
   return {arrival, arrival + between(draw(seed_, Question::jitter, task, job), {}, of.jitter)};
@@ -54,7 +60,9 @@ Duration RandomScenario::execution_time(const Plan& plan, std::size_t case_index
   const Case& of = plan.cases[case_index];
   // Every other job runs at its worst throughout, which a draw for each case would seldom give.
   if (draw(seed_, Question::execution, of.task, job) % 2 == 0) return of.wcet;
-  return between(draw(seed_, Question::execution, of.task, job, case_index), of.bcet, of.wcet);
+  // A case that took no time would end after the other resources had chosen for that instant.
+  return between(draw(seed_, Question::execution, of.task, job, case_index),
+                 std::max(of.bcet, 1_ns), of.wcet);
 }
 
 Duration RandomScenario::delay(Delay what, Duration most, Instant at, std::size_t who) const {

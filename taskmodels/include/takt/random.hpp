@@ -2,6 +2,7 @@
 // library agree on them, whatever the order in which they are drawn.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "takt/time.hpp"
@@ -19,6 +20,12 @@ template <class... Parts>
 TAKT_HOST_DEVICE constexpr std::uint64_t draw(std::uint64_t seed, Parts... parts) {
   ((seed = mix(seed + 0x9e3779b97f4a7c15ULL) ^ static_cast<std::uint64_t>(parts)), ...);
   return mix(seed + 0x9e3779b97f4a7c15ULL);
+}
+
+// Whether an injected fault strikes this execution of a case.
+TAKT_HOST_DEVICE constexpr bool strikes(double chance, std::uint64_t seed, std::size_t case_index,
+                                        std::int64_t job, int retries_left) {
+  return static_cast<double>(draw(seed, case_index, job, retries_left) >> 11U) < chance * 0x1p53;
 }
 
 // A time in [least, most]. Worst cases lie at the ends, so half of all draws give `most` and a

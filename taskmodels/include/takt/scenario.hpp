@@ -56,8 +56,7 @@ class WithFaults : public Base {
       : Base(arguments...), chance_(chance), seed_(seed) {}
 
   bool faults(std::size_t case_index, std::int64_t job, int retries_left) const override {
-    return static_cast<double>(draw(seed_, case_index, job, retries_left) >> 11U) <
-           chance_ * 0x1p53;
+    return strikes(chance_, seed_, case_index, job, retries_left);
   }
 
  private:

@@ -50,6 +50,8 @@ struct Stage {
   Launch launch = Launch::graph;
   std::optional<Duration> max_piece{};
   std::vector<Duration> pieces{};  // the wcet of each piece of a profiled cut; they sum to `wcet`
+  std::vector<int>
+      piece_nodes{};  // how many nodes of the captured graph each piece holds, if known
 
   Bytes size{};               // of a copy
   std::optional<int> core{};  // of a CPU stage; nullopt is a core of the task's own

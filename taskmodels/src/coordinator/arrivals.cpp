@@ -15,7 +15,7 @@ Arrivals::Arrivals(const TaskSet& set, std::size_t task, const Scenario& scenari
       horizon_(limits.horizon),
       queue_(set.tasks[task].released_by ? max_waiting_jobs
                                          : static_cast<std::size_t>(slots_) + 2) {
-  if (set.tasks[task].best_effort) follow(Instant{});
+  if (set.tasks[task].best_effort) repeat(Instant{});
   push_by_clock();
 }
 
@@ -58,9 +58,12 @@ void Arrivals::trigger(Instant at, int slot) {
   queue_.back().job.deferral = std::max(Duration{}, arrival - at);
 }
 
-void Arrivals::follow(Instant ended) {
-  if (set_.tasks[task_].best_effort && ended >= horizon_) return;
-  push(ended, ended, ended, slot_in_turn());
+void Arrivals::follow(const Job& source) {
+  push(source.finish, source.finish, source.finish, source.slot);
+}
+
+void Arrivals::repeat(Instant ended) {
+  if (ended < horizon_) push(ended, ended, ended, slot_in_turn());
 }
 
 void Arrivals::close(Instant horizon) {

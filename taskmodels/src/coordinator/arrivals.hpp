@@ -35,7 +35,8 @@ class Arrivals {
   Job drop();
 
   void trigger(Instant at, int slot);
-  void follow(Instant ended);  // a job that arrives when another ends
+  void follow(const Job& source);  // a job that arrives when `source` ends, and takes over its slot
+  void repeat(Instant ended);      // the next best-effort job
   void close(Instant horizon);
 
  private:

@@ -212,12 +212,12 @@ class Coordinator::Impl {
     report(job);
 
     if (state.arrivals || !state.followers.empty()) next_release_ = std::min(next_release_, now);
-    if (state.arrivals && set_.tasks[job.task].best_effort) state.arrivals->follow(job.finish);
+    if (state.arrivals && set_.tasks[job.task].best_effort) state.arrivals->repeat(job.finish);
     if (job.end != JobEnd::completed) return;
     for (const std::size_t follower : state.followers) {
       Arrivals& arrivals = *tasks_[follower].arrivals;
       if (arrivals.full()) report(arrivals.drop());
-      arrivals.follow(job.finish);
+      arrivals.follow(job);
     }
   }
 

@@ -1,0 +1,84 @@
+#include "takt/validation.hpp"
+
+#include <algorithm>
+
+namespace takt {
+namespace {
+
+// The card is sampled too seldom to tie these to one job.
+bool concerns_whole_run(const Breach& breach) {
+  return breach.kind == BreachKind::throttling || breach.kind == BreachKind::other_process ||
+         breach.kind == BreachKind::no_real_time || breach.kind == BreachKind::lost_records;
+}
+
+std::vector<Breach> causes(const Recording& run, std::vector<Breach> suspects, Instant since) {
+  std::erase_if(suspects, concerns_whole_run);
+  for (const BreachRecord& record : run.breaches) {
+    if (concerns_whole_run(record.worst) || record.worst.at >= since)
+      suspects.push_back(record.worst);
+  }
+  std::ranges::stable_sort(suspects, std::greater{}, [](const Breach& b) { return b.excess().ns; });
+  return suspects;
+}
+
+TaskValidation validate_task(const Recording& run, std::size_t task, Duration bound) {
+  const TaskRecord& record = run.tasks[task];
+  TaskValidation result;
+  if (record.unfinished_for && *record.unfinished_for > bound) {
+    const Instant end = Instant{} + run.duration;
+    const Job open{.task = task, .arrival = end - *record.unfinished_for, .finish = end};
+    result.violations.push_back({open, false, causes(run, {}, open.arrival)});
+    ++result.over_bound;
+  }
+  std::int64_t slowest_over = 0;
+  for (const Outlier& outlier : record.slowest) {
+    if (outlier.job.response() <= bound) break;
+    result.violations.push_back(
+        {outlier.job, true, causes(run, outlier.suspects, Instant::never())});
+    ++slowest_over;
+  }
+  if (slowest_over == 0) return result;
+  const auto kept_over = std::ranges::count_if(run.jobs, [&](const Job& job) {
+    return job.task == task && job.end == JobEnd::completed && job.response() > bound;
+  });
+  result.over_bound += std::max<std::int64_t>(kept_over, slowest_over);
+  return result;
+}
+
+bool within(const std::optional<Duration>& seen, const std::optional<Duration>& limit) {
+  return !seen || !limit || *seen <= *limit;
+}
+
+}  // namespace
+
+bool Validation::holds() const {
+  return std::ranges::all_of(tasks, [](const TaskValidation& t) { return t.over_bound == 0; }) &&
+         std::ranges::count(chain_holds, false) == 0;
+}
+
+Validation validate(const Recording& run, const Bounds& bounds) {
+  Validation result;
+  for (std::size_t task = 0; task < run.tasks.size(); ++task) {
+    const std::optional<Duration>& bound = bounds.tasks[task].worst;
+    result.tasks.push_back(bound ? validate_task(run, task, *bound) : TaskValidation{});
+  }
+  for (std::size_t i = 0; i < run.chains.size(); ++i) {
+    result.chain_holds.push_back(within(run.chains[i].reaction, bounds.chains[i].reaction) &&
+                                 within(run.chains[i].data_age, bounds.chains[i].data_age));
+  }
+  return result;
+}
+
+bool met_deadlines(const Recording& run) {
+  const auto task_met = [](const Task& task, const TaskRecord& record) {
+    return task.best_effort || (record.misses == 0 && record.failed == 0 &&
+                                within(record.unfinished_for, task.deadline));
+  };
+  const auto chain_met = [](const Chain& chain, const ChainRecord& record) {
+    return within(record.reaction, chain.max_latency) && within(record.data_age, chain.max_latency);
+  };
+  return std::ranges::equal(run.set.tasks, run.tasks, task_met) &&
+         std::ranges::equal(run.set.chains, run.chains, chain_met);
+}
+
+}  // namespace takt

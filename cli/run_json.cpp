@@ -1,0 +1,121 @@
+#include "run_json.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "takt/names.hpp"
+
+namespace takt::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json ns_or_null(const std::optional<Duration>& time) {
+  return time ? Json(time->ns) : Json();
+}
+
+Json breach_json(const Recording& run, const Plan& plan, const Breach& breach) {
+  return {{"kind", name_of(breach.kind)},
+          {"text", describe(run.set, plan, breach)},
+          {"seen_ns", breach.seen.ns},
+          {"allowed_ns", breach.allowed.ns}};
+}
+
+Json task_json(const Task& task, const TaskRecord& record) {
+  const Distribution& response = record.response;
+  const auto time = [&](Duration value) { return response.count() > 0 ? Json(value.ns) : Json(); };
+  return {{"name", task.name},
+          {"jobs", response.count()},
+          {"min_ns", time(response.least())},
+          {"median_ns", time(response.quantile(0.5))},
+          {"p99_ns", time(response.quantile(0.99))},
+          {"p999_ns", time(response.quantile(0.999))},
+          {"max_ns", time(response.most())},
+          {"start_jitter_ns", time(record.start.most - record.start.least)},
+          {"finish_jitter_ns", time(response.most() - response.least())},
+          {"misses", record.misses},
+          {"dropped", record.dropped},
+          {"failed", record.failed},
+          {"retries", record.retries},
+          {"preemptions", record.preemptions},
+          {"unfinished_for_ns", ns_or_null(record.unfinished_for)}};
+}
+
+Json run_json(const Recording& run, const Plan& plan) {
+  Json json{{"name", run.set.name},
+            {"measured", run.measured},
+            {"synthetic", run.synthetic},
+            {"interrupted", run.interrupted},
+            {"duration_ns", run.duration.ns},
+            {"tasks", Json::array()},
+            {"chains", Json::array()},
+            {"stages", Json::array()},
+            {"broken_assumptions", Json::array()}};
+  for (std::size_t i = 0; i < run.tasks.size(); ++i) {
+    json["tasks"].push_back(task_json(run.set.tasks[i], run.tasks[i]));
+  }
+  for (std::size_t i = 0; i < run.chains.size(); ++i) {
+    json["chains"].push_back({{"name", run.set.chains[i].name},
+                              {"reaction_ns", ns_or_null(run.chains[i].reaction)},
+                              {"data_age_ns", ns_or_null(run.chains[i].data_age)}});
+  }
+  for (std::size_t i = 0; i < run.cases.size(); ++i) {
+    json["stages"].push_back({{"name", case_name(run.set, plan.cases[i])},
+                              {"runs", run.cases[i].runs},
+                              {"min_ns", run.cases[i].execution.least.ns},
+                              {"max_ns", run.cases[i].execution.most.ns},
+                              {"wcet_ns", plan.cases[i].wcet.ns}});
+  }
+  for (const BreachRecord& record : run.breaches) {
+    json["broken_assumptions"].emplace_back(breach_json(run, plan, record.worst))["count"] =
+        record.count;
+  }
+  if (run.measured) {
+    json["machine"] = {{"card", run.machine.card},
+                       {"driver", run.machine.driver},
+                       {"least_sm_mhz", run.machine.least_sm_mhz},
+                       {"most_sm_mhz", run.machine.most_sm_mhz},
+                       {"memory_mhz", run.machine.memory_mhz}};
+  }
+  return json;
+}
+
+Json violation_json(const Recording& run, const Plan& plan, const Violation& violation) {
+  Json causes = Json::array();
+  for (const Breach& cause : violation.causes) causes.push_back(breach_json(run, plan, cause));
+  return {{"job", violation.ended ? Json(violation.job.number) : Json()},
+          {"arrival_ns", violation.job.arrival.ns},
+          {"response_ns", violation.job.response().ns},
+          {"causes", causes}};
+}
+
+}  // namespace
+
+void print_json(const Recording& run) {
+  fmt::print("{}\n", run_json(run, lower(run.set)).dump());
+}
+
+void print_json(const Recording& run, const Bounds& bounds, const Validation& validation,
+                const std::vector<std::string>& warnings) {
+  const Plan plan = lower(run.set);
+  Json json = run_json(run, plan);
+  json["bounds_hold"] = validation.holds();
+  json["warnings"] = warnings;
+  for (std::size_t i = 0; i < run.tasks.size(); ++i) {
+    Json& task = json["tasks"][i];
+    task["bound_ns"] = ns_or_null(bounds.tasks[i].worst);
+    task["over_bound"] = validation.tasks[i].over_bound;
+    task["violations"] = Json::array();
+    for (const Violation& violation : validation.tasks[i].violations) {
+      task["violations"].push_back(violation_json(run, plan, violation));
+    }
+  }
+  for (std::size_t i = 0; i < run.chains.size(); ++i) {
+    json["chains"][i]["reaction_bound_ns"] = ns_or_null(bounds.chains[i].reaction);
+    json["chains"][i]["data_age_bound_ns"] = ns_or_null(bounds.chains[i].data_age);
+  }
+  fmt::print("{}\n", json.dump());
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,116 @@
+#include "run_output.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "table.hpp"
+#include "takt/display.hpp"
+#include "takt/names.hpp"
+
+namespace takt::cli {
+namespace {
+
+std::string shown(const std::optional<Duration>& time) {
+  return time ? display(*time) : "-";
+}
+
+std::string clocks_of(const Machine& machine) {
+  if (machine.most_sm_mhz == 0) return "clocks unknown";
+  const std::string sm = machine.least_sm_mhz == machine.most_sm_mhz
+                             ? std::to_string(machine.most_sm_mhz)
+                             : fmt::format("{} to {}", machine.least_sm_mhz, machine.most_sm_mhz);
+  return fmt::format("SMs at {} MHz, memory at {} MHz", sm, machine.memory_mhz);
+}
+
+std::string remarks(const TaskRecord& record) {
+  std::string text;
+  const auto add = [&](const std::string& remark) { text += (text.empty() ? "" : ", ") + remark; };
+  if (record.dropped > 0) add(fmt::format("{} dropped", record.dropped));
+  if (record.retries > 0) add(fmt::format("{} retries", record.retries));
+  if (record.failed > 0) add(fmt::format("{} failed", record.failed));
+  if (record.unfinished_for) add("a job unfinished after " + display(*record.unfinished_for));
+  return text;
+}
+
+void print_tasks(const Recording& run) {
+  Table table("<>>>>>>>>><", {"task", "jobs", "least", "median", "p99", "p99.9", "worst",
+                              "start jitter", "finish jitter", "misses"});
+  for (std::size_t i = 0; i < run.tasks.size(); ++i) {
+    const TaskRecord& record = run.tasks[i];
+    const Distribution& response = record.response;
+    const auto time = [&](Duration value) { return response.count() > 0 ? display(value) : "-"; };
+    table.add({run.set.tasks[i].name, std::to_string(response.count()), time(response.least()),
+               time(response.quantile(0.5)), time(response.quantile(0.99)),
+               time(response.quantile(0.999)), time(response.most()),
+               time(record.start.most - record.start.least),
+               time(response.most() - response.least()), std::to_string(record.misses),
+               remarks(record)});
+  }
+  table.print();
+}
+
+void print_chains(const Recording& run) {
+  Table table("<>>>", {"chain", "worst reaction", "worst data age", "max latency"});
+  for (std::size_t i = 0; i < run.chains.size(); ++i) {
+    table.add({run.set.chains[i].name, shown(run.chains[i].reaction), shown(run.chains[i].data_age),
+               shown(run.set.chains[i].max_latency)});
+  }
+  fmt::print("\n");
+  table.print();
+}
+
+void print_stages(const Recording& run) {
+  const Plan plan = lower(run.set);
+  Table table("<>>>>", {"stage", "runs", "least", "most", "wcet"});
+  for (std::size_t i = 0; i < run.cases.size(); ++i) {
+    const CaseRecord& record = run.cases[i];
+    table.add({case_name(run.set, plan.cases[i]), std::to_string(record.runs),
+               display(record.execution.least), display(record.execution.most),
+               display(plan.cases[i].wcet)});
+  }
+  fmt::print("\n");
+  table.print();
+}
+
+}  // namespace
+
+void print_heading(const Recording& run) {
+  const TaskSet& set = run.set;
+  fmt::print("{}: {} for {}{}, policy {}, platform {}\n", set.name,
+             run.measured ? "measured" : "SIMULATED", display(run.duration),
+             run.interrupted ? " (interrupted)" : "", name_of(set.policy), set.platform.name);
+  if (run.measured) {
+    fmt::print("on {}, driver {}, {}{}\n", run.machine.card, run.machine.driver,
+               clocks_of(run.machine), run.synthetic ? "; the stages are synthetic loads" : "");
+  }
+  fmt::print("\n");
+}
+
+void print_timing(const Recording& run, bool stages) {
+  print_tasks(run);
+  if (!run.chains.empty()) print_chains(run);
+  if (stages) print_stages(run);
+}
+
+void print_breaches(const Recording& run) {
+  if (run.breaches.empty()) return;
+  constexpr std::size_t most_shown = 8;
+  std::vector<BreachRecord> breaches = run.breaches;
+  std::ranges::stable_sort(breaches, std::greater{}, [](const BreachRecord& record) {
+    return record.worst.seen == Duration{} ? INT64_MAX : record.worst.excess().ns;
+  });
+  const Plan plan = lower(run.set);
+  fmt::print("\nAssumptions that the run broke:\n");
+  for (std::size_t i = 0; i < std::min(most_shown, breaches.size()); ++i) {
+    const auto& [worst, count] = breaches[i];
+    const bool counted = count > 1 && worst.seen > Duration{};
+    fmt::print("  - {}{}\n", describe(run.set, plan, worst),
+               counted ? fmt::format(" (the worst of {})", count) : "");
+  }
+  if (breaches.size() > most_shown) {
+    fmt::print("  - and {} smaller ones, which --json lists\n", breaches.size() - most_shown);
+  }
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "takt/time.hpp"
+
+namespace takt {
+
+// Any number of durations in bounded memory. The count, the least and the most are exact. So are
+// the quantiles until there are more than `max_bins` different values; from then on values are
+// rounded up to as many leading bits as still fit.
+class Distribution {
+ public:
+  static constexpr std::size_t max_bins = 16'384;
+  using Bin = std::pair<Duration, std::int64_t>;  // a value and how often it came
+
+  void add(Duration value, std::int64_t times = 1);
+
+  std::int64_t count() const { return count_; }
+  Duration least() const { return least_; }  // these are 0 if there are no values
+  Duration most() const { return most_; }
+
+  // The least value that is not exceeded by at least this share of all values.
+  Duration quantile(double share) const;
+
+  // In ascending order, beginning with the least and ending with the most. Adding them to an
+  // empty distribution gives the same count, extremes and quantiles.
+  std::vector<Bin> bins() const;
+
+ private:
+  std::int64_t rounded(std::int64_t ns) const;
+  void coarsen();
+
+  std::unordered_map<std::int64_t, std::int64_t> bins_;
+  int bits_ = 63;
+  std::int64_t count_ = 0;
+  Duration least_{};
+  Duration most_{};
+};
+
+}  // namespace takt

@@ -1,0 +1,91 @@
+// What a run, measured or simulated, leaves behind. Its size does not grow with the run's length.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "takt/breach.hpp"
+#include "takt/distribution.hpp"
+#include "takt/job.hpp"
+
+namespace takt {
+
+// The card that a run was measured on. A clock that could not be read is 0.
+struct Machine {
+  std::string card{};
+  std::string driver{};
+  int least_sm_mhz = 0;
+  int most_sm_mhz = 0;
+  int memory_mhz = 0;
+};
+
+struct Span {
+  Duration least{};
+  Duration most{};
+};
+
+// One of a task's slowest jobs.
+struct Outlier {
+  Job job{};
+  std::vector<Breach> suspects{};  // the largest of each kind since its resources were last idle
+};
+
+struct TaskRecord {
+  Distribution response{};  // of completed jobs
+  Span start{};             // from arrival
+  std::int64_t misses = 0;  // completed after the deadline
+  std::int64_t dropped = 0;
+  std::int64_t failed = 0;
+  std::int64_t preemptions = 0;
+  std::int64_t retries = 0;
+  std::optional<Duration> unfinished_for{};  // the age of the oldest job still open at the end
+  std::vector<Outlier> slowest{};            // slowest first
+  std::vector<Turn> around_slowest{};  // of all tasks, up to its end, if the run kept any turns
+};
+
+struct CaseRecord {
+  std::int64_t runs = 0;
+  Span execution{};  // all its turns in a job together
+};
+
+struct ChainRecord {
+  std::optional<Duration> reaction{};
+  std::optional<Duration> data_age{};
+};
+
+// All breaches of one kind by one case.
+struct BreachRecord {
+  Breach worst{};
+  std::int64_t count = 0;
+};
+
+struct Recording {
+  TaskSet set{};
+  bool measured = false;   // on a GPU; otherwise simulated
+  bool synthetic = false;  // takt's own loads stood in for the stages
+  bool interrupted = false;
+  Duration duration{};
+  Machine machine{};
+  std::string version{};  // of takt
+
+  std::vector<TaskRecord> tasks{};
+  std::vector<CaseRecord> cases{};  // as in lower(set)
+  std::vector<ChainRecord> chains{};
+  std::vector<BreachRecord> breaches{};
+
+  // The run's first jobs and turns, up to the recorder's limit, in the order in which they ended.
+  std::vector<Job> jobs{};
+  std::vector<Turn> turns{};
+  bool all_jobs_kept = true;
+};
+
+// docs/saved-runs.md gives the format. Both throw InputError. A crash leaves no half file.
+void save_run(const std::filesystem::path& file, const Recording& run);
+Recording load_run(const std::filesystem::path& file);
+
+// Whether the file begins as a saved run does.
+bool is_saved_run(const std::filesystem::path& file);
+
+}  // namespace takt
