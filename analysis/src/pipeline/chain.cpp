@@ -91,7 +91,10 @@ ChainBound chain_bound(const TaskSet& set, const Chain& chain,
     }
     writes = reads;
   }
-  return {if_bounded(reaction + writes.delivery), if_bounded(age + writes.response)};
+  // An event is also answered by the output that follows the last one made from older data, so each
+  // of the two views bounds the other.
+  reaction = capped(std::min(reaction, age + writes.longest_gap) + writes.delivery);
+  return {if_bounded(reaction), if_bounded(std::min(age + writes.response, reaction))};
 }
 
 std::vector<std::string> chain_assumptions(const TaskSet& set) {

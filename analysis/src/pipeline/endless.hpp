@@ -34,8 +34,7 @@ constexpr std::int64_t arrivals_in(Duration length, Duration period) {
 // The least x >= start with needed(x) <= x, or endless if it is not below `limit`. A search that
 // creeps is helped along, and then finds some larger x, which is a bound all the same.
 template <class Needed>
-Duration least_window(Duration start, Duration limit, Needed needed) {
-  constexpr int exact_steps = 512;
+Duration least_window(Duration start, Duration limit, Needed needed, int exact_steps = 512) {
   int steps = 0;
   for (Duration window = start; window < limit; ++steps) {
     const Duration next = needed(window);

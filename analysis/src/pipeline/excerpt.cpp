@@ -13,7 +13,18 @@ Excerpt::Excerpt(const Model& model, std::size_t resource)
            .order = model.plan.resources[resource].order,
            .idle = model.set.idle,
            .partitions = model.set.partitions},
-      plan_{.resources = {model.plan.resources[resource]}} {}
+      plan_{.resources = {model.plan.resources[resource]}} {
+  // The streams of other partitions take some of the channels.
+  int& channels = set_.platform.stream_channels;
+  for (const Graph& graph : model.graphs) {
+    const auto visits = std::span{model.visits}.subspan(graph.first, graph.count);
+    const bool elsewhere = std::ranges::any_of(visits, [&](const Visit& visit) {
+      return visit.resource != resource &&
+             model.plan.resources[visit.resource].policy == Policy::streams;
+    });
+    if (elsewhere && channels > 1) --channels;
+  }
+}
 
 // The cases are copied, not lowered again, since their times depend on the rest of the set.
 void Excerpt::add(Task timing, Route route, std::span<const std::size_t> visits) {

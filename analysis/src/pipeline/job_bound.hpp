@@ -13,7 +13,8 @@ struct Service {
   Duration length{};  // until the next job may begin
 };
 
-Service service_of(const Model& model, std::size_t task, std::span<const VisitBound> bounds);
+Service service_of(const Model& model, std::span<const Lateness> lateness, std::size_t task,
+                   std::span<const VisitBound> bounds);
 
 // From a job's latest release.
 struct Queueing {
@@ -22,11 +23,14 @@ struct Queueing {
 };
 
 // `bunching` is by how much the task's arrivals vary against its root's.
-Queueing queueing_of(const Model& model, std::size_t task, std::span<const VisitBound> bounds,
-                     const Service& service, Duration bunching);
+Queueing queueing_of(const Model& model, std::span<const Lateness> lateness, std::size_t task,
+                     std::span<const VisitBound> bounds, const Service& service, Duration bunching);
 
 // How long a busy-waiting job keeps the core that it first visits with `v`, less the time for which
 // others run there.
 Duration spin_time(const Model& model, std::size_t v, std::span<const VisitBound> bounds);
+
+// How long a job that has begun can have no work ready on that core, before the last of it ends.
+Duration away_time(const Model& model, std::size_t v, std::span<const VisitBound> bounds);
 
 }  // namespace takt::pipeline

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t most_graph_segments = 4096;
 
 // How many of the set's longest periods or jobs a bound may span.
-constexpr std::int64_t horizon_spans = 4096;
+constexpr std::int64_t horizon_spans = 1024;
 
 // Waking a thread does not occupy its core, so there it is a latency and not a handoff.
 Supply supply_for(const TaskSet& set, const Resource& resource) {
@@ -140,6 +140,15 @@ Duration horizon_of(const Model& model) {
   return times(horizon_spans, longest);
 }
 
+int patience_of(const Model& model) {
+  constexpr std::size_t pairs_in_all = 100'000;
+  std::size_t pairs = 1;
+  for (const std::vector<std::size_t>& visitors : model.visitors) {
+    pairs += visitors.size() * visitors.size();
+  }
+  return static_cast<int>(std::clamp<std::size_t>(pairs_in_all / pairs, 2, 64));
+}
+
 }  // namespace
 
 Model::Model(const TaskSet& of, const Plan& lowered)
@@ -149,6 +158,7 @@ Model::Model(const TaskSet& of, const Plan& lowered)
   for (std::size_t task = 0; task < set.tasks.size(); ++task) add_graph(*this, task);
   for (std::size_t task = 0; task < set.tasks.size(); ++task) find_root(*this, task);
   horizon = horizon_of(*this);
+  patience = patience_of(*this);
 }
 
 bool Model::precedes(std::size_t a, std::size_t b) const {

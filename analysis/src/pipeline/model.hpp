@@ -62,14 +62,31 @@ struct Model {
   std::vector<Supply> supplies;                    // by resource
   std::vector<std::vector<std::size_t>> visitors;  // by resource, in order
   Duration horizon;                                // a longer time counts as endless
+  // How long searches that converge slowly stay exact. Sets with many rivals get less.
+  int patience = 0;
 };
+
+// For each visit of the graph, the greatest sum of `time(visit)` along a path that ends with it.
+template <class Time>
+std::vector<Duration> longest_paths(const Model& model, const Graph& graph, Time time) {
+  std::vector<Duration> paths(graph.count);
+  for (std::size_t v = graph.first; v < graph.end(); ++v) {
+    Duration before{};
+    for (const std::size_t u : model.visits[v].after)
+      before = std::max(before, paths[u - graph.first]);
+    paths[v - graph.first] = capped(before + time(v));
+  }
+  return paths;
+}
 
 // How late a visit can be, from the arrival of its root's job.
 struct Lateness {
   Duration ready{};  // it competes for its resource
   Duration end{};
-  // On the first visit of a busy-waiting task to a core: how long one job keeps that core.
+  // On a task's first visit to a core: how long a job keeps the core if it busy-waits, and
+  // otherwise for how long it can have no work ready there before the last of that work ends.
   Duration spin{};
+  Duration away{};
 };
 
 }  // namespace takt::pipeline

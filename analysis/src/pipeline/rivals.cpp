@@ -21,7 +21,7 @@ class ContestBuilder {
 
   Contest build() && {
     const std::span<const std::size_t> visitors = model_.visitors[visit_.resource];
-    contest_.blocking = wake_up_cost(supply_);
+    contest_.blocking = contest_.standing_blocking = wake_up_cost(supply_);
     contest_.rivals.reserve(visitors.size());
     add_victim(v_);
     for (const std::size_t other : visit_.ahead) add_victim(other);
@@ -31,6 +31,7 @@ class ContestBuilder {
       if (task != visit_.task) add_task(task, visitors.subspan(first, end - first));
     }
     if (supply_.order != Order::fifo) add_surcharges();
+    if (kind_ == ResourceKind::core) contest_.above = SuspendedWork(std::move(suspenders_));
     return std::move(contest_);
   }
 
@@ -52,8 +53,9 @@ class ContestBuilder {
       for (const std::size_t u : visits) add_blocker(u);
     }
     if (rank == Rank::below) return;
-    if (rank == Rank::above && other.busy_wait && kind_ == ResourceKind::core) {
-      return add_spinner(visits);
+    if (rank == Rank::above && kind_ == ResourceKind::core) {
+      if (other.busy_wait) return add_spinner(visits);
+      add_suspender(visits);
     }
     if (supply_.order == Order::fifo && model_.graphs[task].hosted) return add_one_job(visits);
     for (const std::size_t u : visits) {
@@ -73,7 +75,12 @@ class ContestBuilder {
   }
 
   void add_blocker(std::size_t u) {
-    const Duration blocking = blocking_by(model_.visits[u].work, supply_);
+    const Visit& other = model_.visits[u];
+    const Duration blocking = blocking_by(other.work, supply_);
+    const Duration standing = model_.set.tasks[other.task].best_effort
+                                  ? blocking
+                                  : blocking_by({.checkpoint = other.work.checkpoint}, supply_);
+    contest_.standing_blocking = std::max(contest_.standing_blocking, standing);
     if (blocking <= contest_.blocking) return;
     contest_.blocking = blocking;
     contest_.blocker = model_.visits[u].task;
@@ -104,6 +111,25 @@ class ContestBuilder {
       late.end = std::max(late.end, capped(lateness_[u].end + model_.visits[u].news));
     }
     add_rival(task, Rank::above, lateness_[visits.front()].spin, earliest, late);
+    const Rival& rival = contest_.rivals.back();
+    suspenders_.push_back({model_.set.tasks[task].priority, graph.period, rival.cost, rival.jitter,
+                           less(late.end, graph.earliest + earliest)});
+  }
+
+  void add_suspender(std::span<const std::size_t> visits) {
+    const std::size_t task = model_.visits[visits.front()].task;
+    const Graph& graph = model_.graphs[task];
+    Suspender suspender{.priority = model_.set.tasks[task].priority, .period = graph.period};
+    Duration earliest = endless;
+    Duration end{};
+    for (const std::size_t u : visits) {
+      suspender.cost = capped(suspender.cost + model_.visits[u].cost);
+      earliest = std::min(earliest, graph.earliest + model_.visits[u].earliest);
+      end = std::max(end, lateness_[u].end);
+    }
+    suspender.away = less(lateness_[visits.front()].away, earliest);
+    suspender.response = less(end, earliest);
+    suspenders_.push_back(suspender);
   }
 
   // Under FIFO only what is already queued goes first, and a hosted task has one job at a time.
@@ -185,6 +211,7 @@ class ContestBuilder {
   const Supply& supply_;
   ResourceKind kind_;
   Contest contest_;
+  std::vector<Suspender> suspenders_;
   Duration preemption_{};
   Duration hold_{};
 };
@@ -193,6 +220,27 @@ class ContestBuilder {
 
 Contest contest_for(const Model& model, std::span<const Lateness> lateness, std::size_t v) {
   return ContestBuilder(model, lateness, v).build();
+}
+
+std::vector<Blocker> blockers_of(const Model& model, std::span<const Lateness> lateness,
+                                 std::size_t v) {
+  const Visit& visit = model.visits[v];
+  const Supply& supply = model.supplies[visit.resource];
+  std::vector<Blocker> blockers;
+  for (const std::size_t u : model.visitors[visit.resource]) {
+    const Visit& other = model.visits[u];
+    const Task& task = model.set.tasks[other.task];
+    const bool below =
+        supply.order == Order::edf ||
+        (supply.order == Order::priority && task.priority < model.set.tasks[visit.task].priority);
+    if (!below || other.task == visit.task || task.best_effort) continue;
+    if (other.work.longest_run == Duration{}) continue;
+    const Graph& graph = model.graphs[other.task];
+    blockers.push_back({graph.period, less(lateness[u].end, graph.earliest + other.earliest),
+                        blocking_by(other.work, supply), other.cost});
+  }
+  std::ranges::sort(blockers, std::greater{}, &Blocker::longest);
+  return blockers;
 }
 
 }  // namespace takt::pipeline

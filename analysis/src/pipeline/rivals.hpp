@@ -1,7 +1,7 @@
 // What other tasks can do to one visit.
 #pragma once
 
-#include "pipeline/model.hpp"
+#include "pipeline/suspension.hpp"
 
 namespace takt::pipeline {
 
@@ -29,15 +29,29 @@ struct Rival {
   }
 };
 
+// A less urgent visit whose cases run to their ends. It can block only as often as it comes.
+struct Blocker {
+  Duration period{};
+  Duration spread{};  // from its earliest release to its latest end
+  Duration longest{};
+  Duration cost{};
+};
+
 struct Contest {
   // The same rivals, in the same order, for every visit of a task to the resource.
   std::vector<Rival> rivals{};
+  SuspendedWork above{};                 // on a core
   Duration blocking{};                   // by a less urgent case, or a wake-up
   std::optional<std::size_t> blocker{};  // the task of that case
+  Duration standing_blocking{};          // by what is never in short supply
   Duration equal_blocking{};  // how long a case of the same priority can hold up those above
   Duration preemption{};      // of a rival, which may be under way when the visit begins
 };
 
 Contest contest_for(const Model& model, std::span<const Lateness> lateness, std::size_t v);
+
+// Those that can block a visit for longer than its standing blocking, the longest first.
+std::vector<Blocker> blockers_of(const Model& model, std::span<const Lateness> lateness,
+                                 std::size_t v);
 
 }  // namespace takt::pipeline

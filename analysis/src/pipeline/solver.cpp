@@ -13,7 +13,9 @@ namespace {
 
 // After these each rise is magnified more and more, so the search ends at a lateness that holds or
 // at the horizon.
-constexpr int exact_rounds = 40;
+int exact_rounds(const Model& model) {
+  return 8 + model.patience;
+}
 
 // Most urgent first, but a task after the one that releases it. Under fixed priorities one round
 // then does nearly all.
@@ -43,8 +45,9 @@ Solver::Solver(const Model& model, const AnalysisOptions& options)
       holistic_(model.visits.size()),
       alone_(model.graphs.size()),
       responses_(model.graphs.size(), endless),
+      overlaps_(model.graphs.size()),
       assumptions_(model.supplies.size()),
-      task_changed_(model.graphs.size(), now_),
+      changed_(model.supplies.size(), now_),
       task_evaluated_(model.graphs.size()),
       ready_changed_(model.supplies.size(), now_),
       holistic_evaluated_(model.supplies.size()) {
@@ -103,32 +106,23 @@ void Solver::refresh_holistic(std::size_t resource) {
         less(lateness_[v].ready, model_.graphs[visit.task].earliest + visit.earliest);
     const Duration response =
         jitter >= endless ? endless : capped(bounds.tasks[i].worst.value_or(endless));
-    const Duration after_ready = less(response, jitter);
-    if (after_ready != holistic_[v].after_ready || response != holistic_[v].response) {
+    if (jitter != holistic_[v].jitter || response != holistic_[v].response) {
       task_evaluated_[visit.task] = 0;
     }
-    holistic_[v] = {response, after_ready, std::move(bounds.tasks[i].reason)};
+    holistic_[v] = {response, jitter, std::move(bounds.tasks[i].reason)};
   }
 }
 
-// A task depends on itself, on the task that releases it, and on those that may go before it.
+// A task depends on the one that releases it, and on all that share a resource with it.
 bool Solver::is_out_of_date(std::size_t task) const {
-  const auto changed = [&](std::size_t other) {
-    return task_changed_[other] > task_evaluated_[task];
+  const auto changed_near = [&](std::size_t of) {
+    const Graph& graph = model_.graphs[of];
+    return std::ranges::any_of(
+        std::span{model_.visits}.subspan(graph.first, graph.count),
+        [&](const Visit& visit) { return changed_[visit.resource] > task_evaluated_[task]; });
   };
-  const Task& of = model_.set.tasks[task];
-  if (changed(task) || (of.released_by && changed(*of.released_by))) return true;
-  const Graph& graph = model_.graphs[task];
-  for (std::size_t v = graph.first; v < graph.end(); ++v) {
-    const std::size_t resource = model_.visits[v].resource;
-    const bool ranked = model_.supplies[resource].order == Order::priority;
-    for (const std::size_t u : model_.visitors[resource]) {
-      const std::size_t other = model_.visits[u].task;
-      if (changed(other) && (!ranked || model_.set.tasks[other].priority >= of.priority))
-        return true;
-    }
-  }
-  return false;
+  const auto source = model_.set.tasks[task].released_by;
+  return changed_near(task) || (source && changed_near(*source));
 }
 
 TaskResult Solver::evaluate(std::size_t task) {
@@ -137,16 +131,17 @@ TaskResult Solver::evaluate(std::size_t task) {
   TaskResult result;
   result.visits.reserve(graph.count);
   for (std::size_t v = graph.first; v < graph.end(); ++v) result.visits.push_back(bound_of(v));
-  result.service = service_of(model_, task, result.visits);
+  result.service = service_of(model_, lateness_, task, result.visits);
 
   const Duration arrival = latest_arrival(task);
   const Duration release = capped(arrival + graph.lead);
-  const Queueing queueing =
-      queueing_of(model_, task, result.visits, result.service, less(arrival, graph.earliest));
-  const Duration end =
-      place_visits(task, result, capped(release + wait_of(task, release, queueing.by_root)));
-  if (model_.set.tasks[task].busy_wait) place_spins(task, result);
-  result.response = std::min(less(end, graph.earliest), capped(graph.lead + queueing.by_own));
+  const Queueing queueing = queueing_of(model_, lateness_, task, result.visits, result.service,
+                                        less(arrival, graph.earliest));
+  const Duration start = capped(release + wait_of(task, release, queueing.by_root));
+  place_visits(task, result, start);
+  place_on_cores(task, result, start);
+  result.response =
+      std::min(less(last_end(task), graph.earliest), capped(graph.lead + queueing.by_own));
   return result;
 }
 
@@ -158,36 +153,49 @@ VisitBound Solver::bound_of(std::size_t v) const {
           .fixed = less(holistic_[v].response, model_.visits[v].retries)};
 }
 
+Duration Solver::last_end(std::size_t task) const {
+  const Graph& graph = model_.graphs[task];
+  return std::ranges::max(lateness().subspan(graph.first, graph.count), {}, &Lateness::end).end;
+}
+
 Duration Solver::latest_arrival(std::size_t task) const {
-  Duration arrival{};
-  if (const auto source = model_.set.tasks[task].released_by) {
-    const Graph& from = model_.graphs[*source];
-    for (std::size_t v = from.first; v < from.end(); ++v) {
-      arrival = std::max(arrival, lateness_[v].end);
-    }
-  }
-  return arrival;
+  const auto source = model_.set.tasks[task].released_by;
+  return source ? last_end(*source) : Duration{};
 }
 
 // A hosted job also waits no longer than until the latest end of the one before it. That can prove
-// that it never waits, and where a visit's own bound is loose it is the only way to a bound.
-Duration Solver::wait_of(std::size_t task, Duration release, Duration by_queueing) const {
+// that it never waits. Where holistic bounds cap its ends it can settle at more than nothing, but
+// if it keeps creeping up, the bound on the backlog is the quicker way.
+Duration Solver::wait_of(std::size_t task, Duration release, Duration by_queueing) {
   const Graph& graph = model_.graphs[task];
   if (!graph.hosted || release >= endless) return by_queueing;
   Duration over{};
-  bool holistic = false;
+  bool capped_ends = false;
   for (std::size_t v = graph.first; v < graph.end(); ++v) {
     over = std::max(over, capped(lateness_[v].end + model_.visits[v].news));
-    holistic = holistic || holistic_[v].response < endless;
+    capped_ends = capped_ends || holistic_[v].response < endless;
   }
-  const Duration overlap = less(over, graph.period + release);
-  return overlap == Duration{} || (by_queueing >= endless && holistic) ? overlap : by_queueing;
+  Overlap& overlap = overlaps_[task];
+  const Duration time = less(over, graph.period + release);
+  if (time > overlap.time) overlap = {time, overlap.rises + 1};
+  const bool creeps = overlap.rises > exact_rounds(model_) / 2 && by_queueing < endless;
+  return time == Duration{} || (capped_ends && !creeps) ? std::min(time, by_queueing) : by_queueing;
 }
 
-// Returns the latest end of the job.
-Duration Solver::place_visits(std::size_t task, const TaskResult& result, Duration start) {
+// The response is from the last round. A later release puts the end off by as much, except under
+// EDF, where it makes the visit more urgent.
+Duration Solver::holistic_end(std::size_t v) const {
+  const Visit& visit = model_.visits[v];
+  const Holistic& holistic = holistic_[v];
+  if (model_.supplies[visit.resource].order != Order::edf) {
+    return lateness_[v].ready + less(holistic.response, holistic.jitter);
+  }
+  return std::max(model_.graphs[visit.task].earliest + visit.earliest + holistic.response,
+                  lateness_[v].ready + visit.cost);
+}
+
+void Solver::place_visits(std::size_t task, const TaskResult& result, Duration start) {
   const Graph& graph = model_.graphs[task];
-  Duration last_end{};
   for (std::size_t v = graph.first; v < graph.end(); ++v) {
     const Visit& visit = model_.visits[v];
     Duration granted = start;
@@ -200,20 +208,24 @@ Duration Solver::place_visits(std::size_t task, const TaskResult& result, Durati
     raise(v, &Lateness::end,
           std::min({granted + result.visits[v - graph.first].time,
                     start + less(result.service.known[v - graph.first], visit.news),
-                    lateness_[v].ready + holistic_[v].after_ready}));
-    last_end = std::max(last_end, lateness_[v].end);
+                    holistic_end(v)}));
   }
-  return last_end;
 }
 
-void Solver::place_spins(std::size_t task, const TaskResult& result) {
+void Solver::place_on_cores(std::size_t task, const TaskResult& result, Duration start) {
   const Graph& graph = model_.graphs[task];
   std::vector<bool> seen(model_.supplies.size());
   for (std::size_t v = graph.first; v < graph.end(); ++v) {
     const std::size_t resource = model_.visits[v].resource;
     if (seen[resource] || model_.plan.resources[resource].kind != ResourceKind::core) continue;
     seen[resource] = true;
-    raise(v, &Lateness::spin, std::min(spin_time(model_, v, result.visits), result.service.length));
+    if (model_.set.tasks[task].busy_wait) {
+      raise(v, &Lateness::spin,
+            std::min(spin_time(model_, v, result.visits), result.service.length));
+    } else {
+      raise(v, &Lateness::away,
+            std::min(start + away_time(model_, v, result.visits), last_end(task)));
+    }
   }
 }
 
@@ -221,12 +233,12 @@ void Solver::raise(std::size_t v, Duration Lateness::* field, Duration value) {
   Duration& current = lateness_[v].*field;
   value = capped(value);
   if (value <= current) return;
-  if (round_ > exact_rounds) {
-    const std::int64_t factor = std::int64_t{1} << std::min(round_ - exact_rounds, 58);
+  if (const int late = round_ - exact_rounds(model_); late > 0) {
+    const std::int64_t factor = std::int64_t{1} << std::min(2 * late, 58);
     value = current + times(factor, value - current);
   }
   current = value < model_.horizon ? value : endless;
-  task_changed_[model_.visits[v].task] = ++now_;
+  changed_[model_.visits[v].resource] = ++now_;
   if (field == &Lateness::ready) ready_changed_[model_.visits[v].resource] = now_;
 }
 

@@ -35,9 +35,15 @@ class Solver {
 
  private:
   struct Holistic {
-    Duration response = endless;     // from the visit's earliest release
-    Duration after_ready = endless;  // from its latest
+    Duration response = endless;  // from the visit's earliest release
+    Duration jitter{};            // that it was worked out for
     std::string reason{};
+  };
+
+  // By how much a job can outlast the latest release of the next.
+  struct Overlap {
+    Duration time{};
+    int rises = 0;
   };
 
   void solve_alone(std::size_t resource, const AnalysisOptions& options);
@@ -45,10 +51,12 @@ class Solver {
   void refresh_holistic(std::size_t resource);
   bool is_out_of_date(std::size_t task) const;
   VisitBound bound_of(std::size_t v) const;
+  Duration last_end(std::size_t task) const;
   Duration latest_arrival(std::size_t task) const;
-  Duration wait_of(std::size_t task, Duration release, Duration by_queueing) const;
-  Duration place_visits(std::size_t task, const TaskResult& result, Duration start);
-  void place_spins(std::size_t task, const TaskResult& result);
+  Duration wait_of(std::size_t task, Duration release, Duration by_queueing);
+  Duration holistic_end(std::size_t v) const;
+  void place_visits(std::size_t task, const TaskResult& result, Duration start);
+  void place_on_cores(std::size_t task, const TaskResult& result, Duration start);
   void raise(std::size_t v, Duration Lateness::* field, Duration value);
 
   const Model& model_;
@@ -56,13 +64,14 @@ class Solver {
   std::vector<Holistic> holistic_;  // by visit
   std::vector<std::optional<TaskBound>> alone_;
   std::vector<Duration> responses_;
+  std::vector<Overlap> overlaps_;
   std::vector<std::vector<std::string>> assumptions_;  // by resource
   Method method_ = Method::exact;
   int round_ = 0;
 
   // A clock that ticks at each change, so that only what a change can reach is worked out again.
   std::int64_t now_ = 1;
-  std::vector<std::int64_t> task_changed_;
+  std::vector<std::int64_t> changed_;  // by resource
   std::vector<std::int64_t> task_evaluated_;
   std::vector<std::int64_t> ready_changed_;  // by resource
   std::vector<std::int64_t> holistic_evaluated_;

@@ -9,13 +9,20 @@ class Stretch {
  public:
   // `members` are visits of one task, in order, and `bounds` those of all its visits. `spans` may
   // give, for each visit, a bound from the job's first grant on its resource until its end.
-  Stretch(const Model& model, std::span<const VisitBound> bounds,
-          std::span<const std::size_t> members, std::span<const Duration> spans = {});
+  Stretch(const Model& model, std::span<const Lateness> lateness,
+          std::span<const VisitBound> bounds, std::span<const std::size_t> members,
+          std::span<const Duration> spans = {});
 
   // From when the members wait for nothing but each other until the host knows that they have
-  // ended, for `jobs` jobs in a row. No rival can delay the last `tail` of that. Endless if it is
+  // ended, No rival can delay the last `tail` of that. Endless if it is
   // not below `limit`.
-  Duration length(std::int64_t jobs, Duration tail, Duration limit) const;
+  Duration length(Duration tail, Duration limit) const;
+
+  // The same for jobs in a row, by a search from `start` that may end a little too high.
+  Duration rough_length(std::int64_t jobs, Duration start, Duration limit, int exact_steps) const;
+
+  // Whether that many jobs are sure to be done within the window.
+  bool fit(std::int64_t jobs, Duration window) const { return needed(jobs, window) <= window; }
 
  private:
   // The members on one resource.
@@ -25,10 +32,17 @@ class Stretch {
     std::vector<Rival> rivals{};  // with their shares summed
     Duration delay{};             // by all rivals, visit by visit
     Duration span = endless;
+    SuspendedWork above{};
+    std::vector<Blocker> blockers{};
+    std::int64_t visits = 0;
+    Duration standing = endless;  // the least blocking that a visit has in its fixed time
+    Duration blocking{};          // beyond that, visit by visit
 
     Duration delay_in(Duration window, std::int64_t jobs) const;
+    Duration blocking_in(Duration window, std::int64_t jobs) const;
   };
 
+  Duration needed(std::int64_t jobs, Duration window) const;
   Stay& stay_on(const Model& model, std::size_t resource, const VisitBound& bound);
 
   Duration fixed_{};

@@ -51,7 +51,9 @@ class VisitAnalysis {
     const Duration around = visit_.latency + (bound_.tail - 1_ns);
     bound_.time = wait + around;
     bound_.pauses = paused_in(wait);
-    bound_.fixed = std::min(wait, blocking + work_ + bound_.pauses) + around - visit_.retries;
+    bound_.standing = std::max(contest_.standing_blocking, contest_.preemption);
+    bound_.fixed =
+        std::min(wait, bound_.standing + work_ + bound_.pauses) + around - visit_.retries;
     return std::move(bound_);
   }
 
@@ -96,12 +98,13 @@ class VisitAnalysis {
   Duration busy_window(Duration blocking, Duration push) const {
     const Duration base = blocking + work_;
     return least_window(base, model_.horizon, [&](Duration window) {
-      Duration needed = base + paused_in(window + push);
+      Duration above{};
+      Duration level{};
       for (const Rival& rival : contest_.rivals) {
-        needed = capped(needed + (rival.above ? rival.released_in(window + push)
-                                              : rival.executed_in_visit(window)));
+        if (rival.above) above = capped(above + rival.released_in(window + push));
+        if (!rival.above) level = capped(level + rival.executed_in_visit(window));
       }
-      return needed;
+      return base + paused_in(window + push) + level + std::min(above, contest_.above.in(window));
     });
   }
 

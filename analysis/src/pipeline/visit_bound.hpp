@@ -7,9 +7,10 @@ namespace takt::pipeline {
 
 struct VisitBound {
   Duration time = endless;  // from its grant to its end
-  // The part of that which is neither a retry nor a rival. Every visit pays it anew.
+  // The part of that which every visit pays anew: no retry, no rival, and only standing blocking.
   Duration fixed = endless;
   Duration tail = 1_ns;  // the end of it, which no rival can delay
+  Duration standing{};   // the blocking that is part of `fixed`
   Duration pauses{};     // ends of epochs and other processes
   Contest contest{};
 };
