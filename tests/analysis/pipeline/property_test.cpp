@@ -121,7 +121,7 @@ TEST_CASE("no simulated pipeline or chain exceeds its bound under the dispatch l
 }
 
 TEST_CASE(
-    "no simulated pipeline exceeds its bound with few tasks, whose worst cases are in reach") {
+    "no simulated pipeline exceeds its bound in sets small enough to reach their worst cases") {
   RandomSetOptions options = tiny_pipelines();
   options.most_tasks = 3;
   options.most_load = 1.3;

@@ -1,0 +1,199 @@
+// Pipelines whose bounds can be worked out by hand.
+#include "specs.hpp"
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "support/random_sets.hpp"
+#include "takt/analysis.hpp"
+#include "takt/simulator.hpp"
+
+namespace takt {
+namespace {
+
+using testing::pipeline_set;
+
+std::optional<Duration> bound_of(const TaskSet& set, std::string_view task) {
+  return analyze(set).tasks[task_named(set, task)].worst;
+}
+
+// Each task's first job runs at its worst, and its later ones suspend for no time.
+class VanishingSuspensions : public Scenario {
+ public:
+  Duration execution_time(const Plan& plan, std::size_t index, std::int64_t job) const override {
+    const Case& of = plan.cases[index];
+    const bool suspension = plan.resources[of.resource].kind == ResourceKind::engine;
+    return suspension && job > 0 ? 1_ns : of.wcet;
+  }
+};
+
+TEST_CASE("a suspension is not jitter of its own length") {
+  // The middle task computes for 5 ms and suspends for 5 ms. With 5 ms of jitter for that, the last
+  // task's recurrence R = 1 + ceil(R / 2) + 5 ceil((R + 5) / 20) ends at 12 ms.
+  std::string stages;
+  for (int i = 0; i < 5; ++i) {
+    stages += "{cpu: c" + std::to_string(i) + ", wcet: 1us, core: 0}, {engine: e, wcet: 1ms}, ";
+  }
+  const TaskSet set = pipeline_set(R"(
+  - {name: top, period: 2ms, priority: 3, stages: [{cpu: run, wcet: 1ms, core: 0}]}
+  - {name: last, period: 100ms, offset: 10ms, priority: 1, stages: [{cpu: run, wcet: 1ms, core: 0}]}
+  - {name: middle, period: 20ms, priority: 2, stages: [)" +
+                                   stages + "{cpu: rest, wcet: 4995us, core: 0}]}");
+  CHECK(worst_responses(set, VanishingSuspensions{}, 40_ms)[1] > 21'900_us);
+  CHECK(bound_of(set, "last") == 22_ms);
+  CHECK(bound_of(set, "middle") == 20_ms);
+}
+
+TEST_CASE("a pipeline alone takes its stages, its chunks' latencies, crossings and wake-ups") {
+  const TaskSet set = pipeline_set(R"(
+  - name: camera
+    period: 100ms
+    jitter: 7ms
+    stages:
+      - {cpu: pre, wcet: 1ms, bcet: 1ms}
+      - {upload: in, size: 3MB}
+      - {kernel: net, wcet: 4ms, bcet: 2ms}
+      - {engine: dla0, wcet: 5ms}
+      - {download: out, wcet: 200us})",
+                                   R"(policy: preemptive
+platform: {base: ideal, handoff: 10us, signal_latency: 20us, cpu_wake_up: 100us, copy_latency: 1us,
+           copy_chunk: 1MB, upload_bandwidth: 1GB/s})");
+  const Duration run = 1'100_us + 3'003_us + 4'050_us + 5'100_us + 201_us;
+  CHECK(worst_responses(set, {}, 1_ms)[0] == run);
+  CHECK(bound_of(set, "camera") == 7_ms + run);
+  CHECK(analyze(set).tasks[0].best == 3_ms);
+}
+
+TEST_CASE("blocking is charged at each return to the GPU, as far as there is work to block with") {
+  const std::string urgent = R"(
+  - name: urgent
+    period: 100ms
+    priority: 2
+    stages: [{kernel: a, wcet: 1ms}, {cpu: b, wcet: 1ms}, {kernel: c, wcet: 1ms}]
+  - {name: slow, period: 200ms, priority: 1, stages: [{kernel: a, wcet: 10ms})";
+  CHECK(bound_of(pipeline_set(urgent + ", {kernel: b, wcet: 10ms}]}"), "urgent") == 23_ms - 2_ns);
+  CHECK(bound_of(pipeline_set(urgent + "]}"), "urgent") == 13_ms);
+}
+
+TEST_CASE("a rival's job is charged once to a job that visits its core twice") {
+  const TaskSet set = pipeline_set(R"(
+  - {name: rival, period: 50ms, stages: [{cpu: run, wcet: 10ms, core: 0}]}
+  - name: twice
+    period: 100ms
+    stages: [{cpu: a, wcet: 1ms, core: 0}, {kernel: b, wcet: 5ms}, {cpu: c, wcet: 1ms, core: 0}])");
+  CHECK(bound_of(set, "twice") == 17_ms);
+}
+
+TEST_CASE("a rival's short suspension costs no more than executing through it would") {
+  const TaskSet set = pipeline_set(R"(
+  - name: rival
+    period: 20ms
+    stages: [{cpu: a, wcet: 3ms, core: 0}, {kernel: b, wcet: 1ms}, {cpu: c, wcet: 3ms, core: 0}]
+  - {name: low, period: 100ms, stages: [{cpu: run, wcet: 13ms, core: 0}]})");
+  CHECK(bound_of(set, "low") == 19_ms);
+}
+
+TEST_CASE("an urgent copy waits for one chunk, but on plain streams for a whole copy") {
+  const std::string tasks = R"(
+  - {name: urgent, period: 10ms, priority: 2, stages: [{upload: in, size: 1MB}]}
+  - {name: bulk, period: 500ms, priority: 1, stages: [{upload: in, size: 250MB}]})";
+  const std::string platform = "platform: {base: ideal, copy_chunk: 2MB, upload_bandwidth: 50GB/s}";
+  CHECK(bound_of(pipeline_set(tasks, platform + "\npolicy: preemptive"), "urgent") == 60_us - 1_ns);
+  CHECK(bound_of(pipeline_set(tasks, platform + "\npolicy: streams"), "urgent") == 5'020_us);
+}
+
+TEST_CASE("a task that busy-waits keeps its core from those below") {
+  TaskSet set = pipeline_set(R"(
+  - name: offload
+    period: 50ms
+    stages: [{cpu: a, wcet: 1ms, core: 0}, {kernel: b, wcet: 10ms}, {cpu: c, wcet: 1ms, core: 0}]
+  - {name: low, period: 100ms, stages: [{cpu: run, wcet: 3ms, core: 0}]})");
+  CHECK(bound_of(set, "low") == 5_ms);
+  set.tasks[0].busy_wait = true;
+  CHECK(bound_of(set, "low") == 15_ms);
+  CHECK(worst_responses(set, {}, 1_ms)[1] == 15_ms);
+}
+
+TEST_CASE("branches overlap on different resources and queue on the same one") {
+  const TaskSet set = pipeline_set(R"(
+  - name: graph
+    period: 100ms
+    stages:
+      - {cpu: read, wcet: 1ms}
+      - {kernel: left, wcet: 4ms}
+      - {kernel: right, wcet: 3ms, after: [read]}
+      - {engine: dla0, name: side, wcet: 6ms, after: [read]}
+      - {cpu: join, wcet: 1ms, after: [left, right, side]})");
+  CHECK(bound_of(set, "graph") == 9_ms);
+  CHECK_CONTAINS(explain(set, 0).notes.front(), "then right on the GPU, then join");
+}
+
+TEST_CASE("a job's retries are one budget for all its stages") {
+  const TaskSet set = pipeline_set(R"(
+  - name: careful
+    period: 100ms
+    retries: 2
+    stages: [{cpu: a, wcet: 1ms}, {kernel: b, wcet: 5ms}, {download: c, wcet: 2ms}])");
+  CHECK(bound_of(set, "careful") == 18_ms);
+}
+
+TEST_CASE("a job does not wait for the jobs that it releases") {
+  const TaskSet set = pipeline_set(R"(
+  - {name: source, period: 100ms, priority: 1, stages: [{cpu: run, wcet: 10ms, core: 0}]}
+  - {name: callback, released_by: source, priority: 2, stages: [{cpu: run, wcet: 5ms, core: 0}]})");
+  CHECK(bound_of(set, "source") == 10_ms);
+  CHECK(bound_of(set, "callback") == 5_ms);
+}
+
+TEST_CASE("a backlog that drains has a bound beyond the period") {
+  const TaskSet set = pipeline_set(R"(
+  - {name: burst, period: 100ms, priority: 2, stages: [{cpu: run, wcet: 25ms, core: 0}]}
+  - name: steady
+    period: 10ms
+    deadline: 40ms
+    priority: 1
+    stages: [{cpu: a, wcet: 2ms, core: 0}, {kernel: b, wcet: 3ms}])");
+  CHECK(bound_of(set, "steady") == 30_ms);
+  CHECK(worst_responses(set, {}, 100_ms)[1] == 30_ms);
+}
+
+TEST_CASE("a job that outlasts its period has no bound unless stale jobs are dropped") {
+  TaskSet set = pipeline_set(R"(
+  - {name: long, period: 10ms, stages: [{cpu: a, wcet: 6ms}, {kernel: b, wcet: 6ms}]})");
+  CHECK_FALSE(bound_of(set, "long"));
+  CHECK_CONTAINS(analyze(set).tasks[0].reason, "a job can take 12 ms");
+  set.tasks[0].backlog = Backlog::latest;
+  CHECK(bound_of(set, "long") == 24_ms);
+}
+
+TEST_CASE("a GPU with only kernel sequences keeps the bounds that it has alone") {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    TaskSet set = testing::random_set(seed);
+    const Bounds alone = analyze(set);
+    set.tasks.push_back({.name = "cpu",
+                         .period = 5_ms,
+                         .deadline = 5_ms,
+                         .stages = {{.name = "run", .kind = StageKind::cpu, .wcet = 1_ms}}});
+    const Bounds beside = analyze(set);
+    for (std::size_t i = 0; i < alone.tasks.size(); ++i) {
+      CHECK(beside.tasks[i].worst == alone.tasks[i].worst);
+      CHECK(beside.tasks[i].best == alone.tasks[i].best);
+    }
+  }
+}
+
+TEST_CASE("the exact method refuses a pipeline") {
+  const TaskSet set = pipeline_set("\n  - {name: t, period: 9ms, stages: [{cpu: a, wcet: 1ms}]}");
+  CHECK_CONTAINS(testing::message_of([&] { analyze(set, {.method = Method::exact}); }),
+                 "the core of t has other work");
+}
+
+TEST_CASE("WATERS 2019 overloads the GPU as published, and works when remapped") {
+  const TaskSet published = load_spec(testing::source_path("examples/waters2019.yaml"));
+  const std::string reason = analyze(published).tasks[task_named(published, "detection")].reason;
+  CHECK_CONTAINS(reason, "the GPU is overloaded");
+  CHECK_CONTAINS(reason, "154.4%");
+  const TaskSet remapped = load_spec(testing::source_path("examples/waters2019-remapped.yaml"));
+  CHECK(schedulable(remapped, analyze(remapped)));
+}
+
+}  // namespace
+}  // namespace takt

@@ -1,0 +1,150 @@
+// How tight the bounds of pipelines are against the simulator, and how long they take to find.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+#include "support/random_sets.hpp"
+#include "takt/analysis.hpp"
+#include "takt/names.hpp"
+#include "takt/simulator.hpp"
+
+namespace takt {
+namespace {
+
+using testing::Dice;
+
+struct Family {
+  Policy policy = Policy::preemptive;
+  Order order = Order::priority;
+  int tasks = 5;
+  int cores = 2;
+  double gpu_load = 0.5;
+  double core_load = 0.25;  // of each core
+  double copy_load = 0.05;  // of each engine
+};
+
+// Shares of 1, uniform over all that there are.
+std::vector<double> shares(int count, Dice& dice) {
+  std::vector<double> all(count);
+  for (double& share : all) share = -std::log(1 - dice.share()) + 1e-3;
+  const double total = std::accumulate(all.begin(), all.end(), 0.0);
+  for (double& share : all) share /= total;
+  return all;
+}
+
+// Pre-processing, an upload, two kernels, a download and post-processing, with periods of 10 to
+// 100 ms and rate-monotonic priorities on the H100's overheads.
+TaskSet pipelines(const Family& family, std::uint64_t seed) {
+  Dice dice(seed);
+  TaskSet set{.platform = *preset_platform("h100"), .policy = family.policy, .order = family.order};
+  const std::vector<double> weights = shares(family.tasks, dice);
+  std::vector<double> on_core(family.cores);
+  for (int i = 0; i < family.tasks; ++i) on_core[i % family.cores] += weights[i];
+  for (int i = 0; i < family.tasks; ++i) {
+    Task task{.name = fmt::format("t{}", i),
+              .period = scaled_up(10_ms, std::pow(10, dice.share()))};
+    task.deadline = task.period;
+    task.priority = static_cast<int>((100_ms - task.period).ns / 100);
+    const auto add = [&](StageKind kind, double load) {
+      const Duration wcet = scaled_up(task.period, load);
+      Stage stage{.name = fmt::format("s{}", task.stages.size()), .kind = kind, .wcet = wcet};
+      stage.bcet = scaled_down(wcet, 0.5);
+      if (kind == StageKind::kernel) stage.checkpoint = 20_us;
+      if (kind == StageKind::cpu) stage.core = i % family.cores;
+      if (kind == StageKind::upload || kind == StageKind::download) {
+        stage.size = {wcet.ns * set.platform.upload_bandwidth.bytes_per_second / 1'000'000'000};
+      }
+      task.stages.push_back(stage);
+    };
+    const double cpu = family.core_load * weights[i] / on_core[i % family.cores];
+    const double first = 0.2 + 0.6 * dice.share();
+    add(StageKind::cpu, cpu * first);
+    add(StageKind::upload, family.copy_load * weights[i]);
+    add(StageKind::kernel, family.gpu_load * weights[i] * first);
+    add(StageKind::kernel, family.gpu_load * weights[i] * (1 - first));
+    add(StageKind::download, family.copy_load * weights[i]);
+    add(StageKind::cpu, cpu * (1 - first));
+    set.tasks.push_back(std::move(task));
+  }
+  return set;
+}
+
+// Random phasing and delays, but every case at its wcet.
+class AtWorst : public RandomScenario {
+ public:
+  using RandomScenario::RandomScenario;
+
+  Duration execution_time(const Plan& plan, std::size_t case_index, std::int64_t) const override {
+    return plan.cases[case_index].wcet;
+  }
+};
+
+double quantile(std::vector<double> values, double share) {
+  if (values.empty()) return NAN;
+  std::ranges::sort(values);
+  return values[static_cast<std::size_t>(share * static_cast<double>(values.size() - 1))];
+}
+
+std::string label(const Family& family) {
+  return fmt::format("{:<15} {:<9}", name_of(family.policy), name_of(family.order));
+}
+
+// Returns whether every simulated job kept within its bound.
+bool print_tightness(const Family& family) {
+  constexpr std::uint64_t sets = 40;
+  std::vector<double> ratios;
+  for (std::uint64_t seed = 0; seed < sets; ++seed) {
+    const TaskSet set = pipelines(family, seed);
+    const Bounds bounds = analyze(set);
+    const std::vector<Duration> varied = worst_responses(set, RandomScenario(seed), 10_s);
+    const std::vector<Duration> longest = worst_responses(set, AtWorst(seed), 20_s);
+    for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+      if (!bounds.tasks[i].worst) continue;
+      ratios.push_back(ratio(*bounds.tasks[i].worst, std::max(varied[i], longest[i])));
+    }
+  }
+  fmt::print("{} {:>4} of {} {:>7.2f} {:>7.2f} {:>7.2f}\n", label(family), ratios.size(),
+             sets * family.tasks, quantile(ratios, 0), quantile(ratios, 0.5),
+             quantile(ratios, 0.9));
+  return !(quantile(ratios, 0) < 1);
+}
+
+void print_speed(Family family) {
+  family.tasks = 100;
+  family.cores = 8;
+  std::vector<double> times;
+  std::size_t bounded = 0;
+  constexpr std::uint64_t sets = 9;
+  for (std::uint64_t seed = 0; seed < sets; ++seed) {
+    const TaskSet set = pipelines(family, seed);
+    const auto start = std::chrono::steady_clock::now();
+    const Bounds bounds = analyze(set);
+    const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
+    times.push_back(took.count());
+    for (const TaskBound& bound : bounds.tasks) bounded += bound.worst ? 1 : 0;
+  }
+  fmt::print("{} {:>4} of {} {:>7.1f} {:>7.1f}\n", label(family), bounded, sets * family.tasks,
+             quantile(times, 0.5), quantile(times, 1));
+}
+
+}  // namespace
+}  // namespace takt
+
+int main() {
+  using namespace takt;
+  const std::vector<Family> families{{Policy::preemptive, Order::priority},
+                                     {Policy::non_preemptive, Order::priority},
+                                     {Policy::preemptive, Order::edf},
+                                     {Policy::non_preemptive, Order::fifo}};
+  fmt::print("Bound / worst simulated job: 5 pipelines, the GPU at 50%, 2 cores at 25%\n");
+  fmt::print("{:<25} {:>11} {:>7} {:>7} {:>7}\n", "", "bounded", "least", "median", "90%");
+  bool safe = true;
+  for (const Family& family : families) safe = print_tightness(family) && safe;
+  fmt::print("\nMilliseconds to analyse 100 pipelines on 8 cores\n");
+  fmt::print("{:<25} {:>11} {:>7} {:>7}\n", "", "bounded", "median", "most");
+  for (const Family& family : families) print_speed(family);
+  return safe ? 0 : 1;
+}
