@@ -15,6 +15,10 @@ Json nanoseconds(const std::optional<Duration>& time) {
   return time ? Json(time->ns) : Json(nullptr);
 }
 
+std::string one_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 Json task_json(const Task& task, const TaskBound& bound) {
   Json json{{"name", task.name},
             {"bound_ns", nanoseconds(bound.worst)},
@@ -65,7 +69,28 @@ std::string bounds_json(const TaskSet& set, const Bounds& bounds, Duration analy
                               {"data_age_ns", nanoseconds(bounds.chains[i].data_age)}});
   }
   if (explained) json["explanation"] = explanation_json(set, *explained, options);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return one_line(json);
+}
+
+std::string tuning_json(const Tuning& tuning, const Headroom& room) {
+  const auto factor = [](const std::optional<double>& of) {
+    return of ? Json(*of) : Json(nullptr);
+  };
+  Json json{{"name", tuning.set.name},
+            {"schedulable", schedulable(tuning.set, tuning.bounds)},
+            {"changes", Json::array()},
+            {"wcet_factor", factor(room.together)},
+            {"tasks", Json::array()}};
+  for (const Change& change : tuning.changes) {
+    json["changes"].push_back({{"what", change.what}, {"why", change.why}});
+  }
+  for (std::size_t i = 0; i < tuning.set.tasks.size(); ++i) {
+    Json task = task_json(tuning.set.tasks[i], tuning.bounds.tasks[i]);
+    task["shortest_period_ns"] = nanoseconds(room.tasks[i].shortest_period);
+    for (const auto& stage : room.tasks[i].stages) task["wcet_factors"].push_back(factor(stage));
+    json["tasks"].push_back(std::move(task));
+  }
+  return one_line(json);
 }
 
 }  // namespace takt::cli

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "takt/analysis.hpp"
+#include "takt/tuning.hpp"
 
 namespace takt::cli {
 
@@ -11,5 +11,8 @@ namespace takt::cli {
 std::string bounds_json(const TaskSet& set, const Bounds& bounds, Duration analysis_time,
                         std::optional<std::size_t> explained = {},
                         const AnalysisOptions& options = {});
+
+// The line that `tune --json` prints.
+std::string tuning_json(const Tuning& tuning, const Headroom& room);
 
 }  // namespace takt::cli

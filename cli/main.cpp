@@ -5,6 +5,8 @@ namespace takt::cli {
 // Each is defined in the file of its name.
 Command analyze_command();
 Command simulate_command();
+Command tune_command();
+Command sweep_command();
 
 }  // namespace takt::cli
 
@@ -14,6 +16,8 @@ int main(int argc, char** argv) {
       {
           analyze_command(),
           simulate_command(),
+          tune_command(),
+          sweep_command(),
       },
       argc, argv));
 }

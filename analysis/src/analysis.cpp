@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "exact/exact.hpp"
 #include "loop/loop.hpp"
 #include "loop/sporadic.hpp"
 #include "pipeline/pipeline.hpp"
@@ -20,11 +21,17 @@ Family family_of(const TaskSet& set, const Plan& plan) {
   return plan.resources.front().policy == Policy::streams ? Family::streams : Family::loop;
 }
 
+void require_loop(const TaskSet& set, const Plan& plan) {
+  if (family_of(set, plan) == Family::loop) return;
+  exact::refuse(set, "the search covers only kernels in sequence under one dispatch loop");
+}
+
 Bounds task_bounds(const TaskSet& set, const Plan& plan, const AnalysisOptions& options) {
   switch (family_of(set, plan)) {
     case Family::loop:
       return loop_bounds(set, plan, options);
     case Family::streams:
+      if (options.method == Method::exact) require_loop(set, plan);
       return stream_bounds(set, plan);
     case Family::pipeline:
       break;
@@ -38,6 +45,7 @@ Bounds analyze(const TaskSet& set, const AnalysisOptions& options) {
   const Plan plan = lower(set);
   Bounds bounds = task_bounds(set, plan, options);
   std::ranges::move(loop_assumptions(set, plan), std::back_inserter(bounds.assumptions));
+  std::ranges::move(chain_assumptions(set), std::back_inserter(bounds.assumptions));
   for (const Chain& chain : set.chains) {
     bounds.chains.push_back(chain_bound(set, chain, bounds.tasks));
   }
@@ -55,6 +63,12 @@ Explanation explain(const TaskSet& set, std::size_t task, const AnalysisOptions&
       break;
   }
   return explain_pipeline(set, plan, task, options);
+}
+
+std::optional<Witness> find_witness(const TaskSet& set, const AnalysisOptions& options) {
+  const Plan plan = lower(set);
+  require_loop(set, plan);
+  return exact::witness(set, plan, options);
 }
 
 bool meets_deadline(const Task& task, const TaskBound& bound) {

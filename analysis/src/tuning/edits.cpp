@@ -110,16 +110,22 @@ Duration stretch_of(const Stage& stage, Policy policy) {
 }
 
 bool can_be_divided(const Stage& stage, Policy policy) {
-  return stage.kind == StageKind::kernel && stage.launch == Launch::graph &&
-         policy != Policy::streams;
+  if (stage.kind != StageKind::kernel || stage.launch != Launch::graph) return false;
+  // Profiling leaves a piece above the limit only where it is a single kernel.
+  if (!stage.pieces.empty() && stage.max_piece && stretch_of(stage, policy) > *stage.max_piece) {
+    return false;
+  }
+  return policy == Policy::preemptive || (policy == Policy::non_preemptive && !stage.shape.blocks);
 }
 
 void limit_stretch(Stage& stage, Policy policy, Duration limit) {
   if (!can_be_divided(stage, policy) || stretch_of(stage, policy) <= limit) return;
-  if (gives_way(stage, policy)) {
+  const bool one_kernel = stage.shape.blocks && stage.pieces.empty() && !stage.max_piece;
+  if (gives_way(stage, policy) || one_kernel) {
     stage.checkpoint = limit;
     return;
   }
+  stage.checkpoint.reset();
   const std::int64_t count = std::min(ceil_div(stage.wcet, limit), max_pieces);
   stage.pieces.assign(count, Duration{stage.wcet.ns / count});
   for (std::int64_t i = 0; i < stage.wcet.ns % count; ++i) stage.pieces[i] += 1_ns;

@@ -37,7 +37,7 @@ Duration stretch_of(const Stage& stage, Policy policy);
 // Whether limit_stretch can do anything to this stage.
 bool can_be_divided(const Stage& stage, Policy policy);
 
-// Makes a stage give way within `limit`: by a finer checkpoint if it has one that counts, and
+// Makes a stage give way within `limit`: by a checkpoint if it has one or is a single kernel, and
 // otherwise by cutting it into as few equal pieces as will do, up to `max_pieces`.
 void limit_stretch(Stage& stage, Policy policy, Duration limit);
 

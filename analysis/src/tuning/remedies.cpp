@@ -111,7 +111,7 @@ class Search {
     const std::string name = task->name + "/" + stage->name;
     std::string text =
         divided.pieces.empty()
-            ? fmt::format("bring the checkpoint of {} down to {}", name, to_text(limit))
+            ? fmt::format("give {} a checkpoint of {}", name, to_text(limit))
             : fmt::format("cut {} into {} equal pieces", name, divided.pieces.size());
     if (blockers.size() == 1) return text;
     return fmt::format("{}, and limit {} more to {} at a stretch", text, blockers.size() - 1,

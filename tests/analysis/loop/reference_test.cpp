@@ -60,3 +60,14 @@ TEST_CASE("bounds lie just above the worst jobs recorded on an H100") {
     CHECK(ratios[ratios.size() / 2] < 1.15);
   }
 }
+
+TEST_CASE("exact bounds equal those of nptest") {
+  for_each_case("exact", Method::exact,
+                [](const TaskSet& set, const Bounds& bounds, const Json& answer) {
+                  REQUIRE(schedulable(set, bounds) == answer["schedulable"].get<bool>());
+                  for (std::size_t i = 0; i < set.tasks.size() && answer["schedulable"]; ++i) {
+                    CHECK(bounds.tasks[i].worst == time_of(answer["bound_ns"][i]));
+                    CHECK(bounds.tasks[i].best == time_of(answer["best_ns"][i]));
+                  }
+                });
+}

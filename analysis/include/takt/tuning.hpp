@@ -1,0 +1,61 @@
+// Turns a task set that fails into one that passes, and measures how much room a set has.
+// Everything here goes through analyze(), and so works under any policy.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "takt/analysis.hpp"
+#include "takt/names.hpp"
+
+namespace takt {
+
+// What may be changed, from what costs the user least to what costs most.
+enum class Knob { priorities, offsets, chunks, partitions, cuts };
+
+constexpr Words<5> words(Knob) {
+  return {"priorities", "offsets", "chunks", "partitions", "cuts"};
+}
+
+struct TuneOptions {
+  Method method = Method::automatic;
+  std::vector<Knob> knobs{Knob::priorities, Knob::offsets, Knob::chunks, Knob::partitions,
+                          Knob::cuts};
+  int levels = 0;  // the most distinct priorities; 0 is the card's on streams, and else any number
+  // Asked before each analysis. Once it says no, the best result so far is returned.
+  std::function<bool()> keep_going{};
+};
+
+struct Change {
+  std::string what{};
+  std::string why{};  // what happens without this change alone
+};
+
+struct Tuning {
+  TaskSet set{};  // the nearest to passing, if none passes
+  Bounds bounds{};
+  std::vector<Change> changes{};
+};
+
+Tuning tune(const TaskSet& set, const TuneOptions& options = {});
+
+// A factor is the most by which times can be multiplied with the whole set still passing: below 1
+// for a set that fails. Each figure was analysed and passed; it is missing if none did.
+struct TaskHeadroom {
+  std::vector<std::optional<double>> stages{};
+  std::optional<Duration> shortest_period{};  // a deadline that equals the period follows it
+};
+
+struct Headroom {
+  std::optional<double> together{};
+  std::vector<TaskHeadroom> tasks{};
+};
+
+inline constexpr double most_headroom = 1000;
+
+// Of the options it uses `method` and `keep_going`.
+Headroom headroom(const TaskSet& set, const TuneOptions& options = {});
+
+}  // namespace takt

@@ -1,0 +1,42 @@
+// A search of all schedules of a periodic set, one case at a time.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exact/periodic_set.hpp"
+#include "takt/witness.hpp"
+
+namespace takt::exact {
+
+struct Limits {
+  std::int64_t work = INT64_MAX;  // looks at a task, over all states and moves
+  Bytes memory{};
+  std::function<void(double)> progress{};
+};
+
+struct Extremes {
+  Duration best{INT64_MAX};
+  Duration worst{};
+};
+
+struct Outcome {
+  std::optional<std::string> stopped{};  // why the search could not finish
+  std::vector<Extremes> responses{};     // by index in the task set
+};
+
+Outcome search(const PeriodicSet& set, const Limits& limits);
+
+struct Schedule {
+  std::optional<std::string> stopped{};
+  std::vector<Step> steps{};  // empty if there is no such schedule
+};
+
+// A schedule that ends with a job whose response is at least `goals[task]`. It begins at an instant
+// at which the GPU is idle in every schedule.
+Schedule schedule_reaching(const PeriodicSet& set, const std::vector<Duration>& goals,
+                           const Limits& limits);
+
+}  // namespace takt::exact

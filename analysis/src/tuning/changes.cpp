@@ -1,0 +1,94 @@
+#include "tuning/changes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "takt/units.hpp"
+
+namespace takt {
+namespace {
+
+std::string division_text(const Task& task, const Stage& was, const Stage& stage) {
+  if (!stage.pieces.empty()) {
+    return fmt::format("cut {}/{} into {} pieces of at most {} (taken as equal until profiled)",
+                       task.name, stage.name, stage.pieces.size(), to_text(*stage.max_piece));
+  }
+  return fmt::format("checkpoint of {}/{}: {} -> {}", task.name, stage.name,
+                     was.checkpoint ? to_text(*was.checkpoint) : "none",
+                     to_text(*stage.checkpoint));
+}
+
+// Such as "a > b = c > d".
+std::string order_text(const TaskSet& set) {
+  std::map<int, std::vector<std::string_view>, std::greater<>> levels;
+  for (const Task& task : set.tasks) {
+    if (!task.best_effort) levels[task.priority].emplace_back(task.name);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(levels.size());
+  for (const auto& level : levels)
+    parts.push_back(fmt::format("{}", fmt::join(level.second, " = ")));
+  return fmt::format("{}", fmt::join(parts, " > "));
+}
+
+std::string sizes_text(const TaskSet& original, const TaskSet& tuned) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < tuned.partitions.size(); ++i) {
+    const int was = original.partitions[i].sms;
+    const Partition& partition = tuned.partitions[i];
+    if (partition.sms != was)
+      parts.push_back(fmt::format("{} {} -> {}", partition.name, was, partition.sms));
+  }
+  return fmt::format("SMs of {}", fmt::join(parts, ", "));
+}
+
+void add_cuts(const TaskSet& original, const TaskSet& tuned, std::vector<Difference>& found) {
+  for (std::size_t i = 0; i < tuned.tasks.size(); ++i) {
+    const Task& task = tuned.tasks[i];
+    for (std::size_t s = 0; s < task.stages.size(); ++s) {
+      const Stage& was = original.tasks[i].stages[s];
+      if (task.stages[s] == was) continue;
+      found.push_back({Knob::cuts, division_text(task, was, task.stages[s]),
+                       [&was, i, s](TaskSet& set) { set.tasks[i].stages[s] = was; }});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Difference> differences(const TaskSet& original, const TaskSet& tuned) {
+  std::vector<Difference> found;
+  add_cuts(original, tuned, found);
+  if (tuned.partitions != original.partitions) {
+    found.push_back({Knob::partitions, sizes_text(original, tuned),
+                     [&original](TaskSet& set) { set.partitions = original.partitions; }});
+  }
+  if (const Bytes was = original.platform.copy_chunk; was != tuned.platform.copy_chunk) {
+    found.push_back(
+        {Knob::chunks,
+         fmt::format("copy_chunk: {} -> {}", to_text(was), to_text(tuned.platform.copy_chunk)),
+         [was](TaskSet& set) { set.platform.copy_chunk = was; }});
+  }
+  for (std::size_t i = 0; i < tuned.tasks.size(); ++i) {
+    const Task& task = tuned.tasks[i];
+    const Duration was = original.tasks[i].offset;
+    if (task.offset == was) continue;
+    found.push_back(
+        {Knob::offsets,
+         fmt::format("offset of {}: {} -> {}", task.name, to_text(was), to_text(task.offset)),
+         [was, i](TaskSet& set) { set.tasks[i].offset = was; }});
+  }
+  if (!std::ranges::equal(original.tasks, tuned.tasks, {}, &Task::priority, &Task::priority)) {
+    found.push_back(
+        {Knob::priorities, "priorities: " + order_text(tuned), [&original](TaskSet& set) {
+           for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+             set.tasks[i].priority = original.tasks[i].priority;
+           }
+         }});
+  }
+  return found;
+}
+
+}  // namespace takt

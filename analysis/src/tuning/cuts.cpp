@@ -1,0 +1,83 @@
+// Cuts and checkpoints. Blocking is set by the longest stretch of any one stage, so one limit for
+// all stages is lowered until the set passes; each stage is then made as coarse as it can be.
+#include <algorithm>
+
+#include "tuning/edits.hpp"
+#include "tuning/knobs.hpp"
+
+namespace takt {
+namespace {
+
+constexpr Duration finest_limit = 1_us;
+
+Duration longest_stretch(const TaskSet& set) {
+  Duration longest{};
+  for (const Task& task : set.tasks) {
+    const Policy policy = policy_of(set, task);
+    for (const Stage& stage : task.stages) {
+      if (can_be_divided(stage, policy)) longest = std::max(longest, stretch_of(stage, policy));
+    }
+  }
+  return longest;
+}
+
+TaskSet limited(TaskSet set, Duration limit) {
+  for (Task& task : set.tasks) {
+    for (Stage& stage : task.stages) limit_stretch(stage, policy_of(set, task), limit);
+  }
+  return set;
+}
+
+// `stage` is in `set`, which passes.
+void coarsen(Judge& judge, TaskSet& set, Stage& stage, const Stage& original, Policy policy) {
+  const Stage fine = stage;
+  const auto passes_with = [&](Duration limit) {
+    stage = original;
+    limit_stretch(stage, policy, limit);
+    return judge.passes(set);
+  };
+  const Duration whole = stretch_of(original, policy);
+  if (passes_with(whole)) return;
+
+  std::optional<Duration> limit;
+  if (fine.pieces.empty()) {
+    limit = furthest_passing(stretch_of(fine, policy), whole, passes_with);
+  } else {
+    const auto limit_for = [&](std::int64_t pieces) {
+      return Duration{ceil_div(original.wcet, {pieces})};
+    };
+    const auto fewest = furthest_passing(std::ssize(fine.pieces), 1, [&](std::int64_t pieces) {
+      return passes_with(limit_for(pieces));
+    });
+    if (fewest) limit = limit_for(*fewest);
+  }
+  stage = limit ? original : fine;
+  if (limit) limit_stretch(stage, policy, *limit);
+}
+
+}  // namespace
+
+// Finer is not always better, since each piece costs a handoff; hence a scan and not a bisection.
+void tune_cuts(Judge& judge, Judged& best) {
+  const TaskSet start = best.set;
+  for (Duration limit = longest_stretch(start); !best.passes() && !judge.stopped();) {
+    limit = scaled_down(limit, 0.8);
+    if (limit < finest_limit) return;
+    Judged candidate{limited(start, limit)};
+    candidate.badness = judge.badness(candidate.set);
+    if (judge.may_turn(Knob::priorities)) try_priority_rules(judge, candidate);
+    if (candidate.badness < best.badness) best = std::move(candidate);
+  }
+}
+
+void coarsen_cuts(Judge& judge, const TaskSet& original, TaskSet& set) {
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    Task& task = set.tasks[i];
+    for (std::size_t s = 0; s < task.stages.size(); ++s) {
+      const Stage& was = original.tasks[i].stages[s];
+      if (task.stages[s] != was) coarsen(judge, set, task.stages[s], was, policy_of(set, task));
+    }
+  }
+}
+
+}  // namespace takt

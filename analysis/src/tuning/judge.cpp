@@ -1,0 +1,53 @@
+#include "tuning/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuning/edits.hpp"
+
+namespace takt {
+namespace {
+
+double lateness(const std::optional<Duration>& bound, Duration limit) {
+  constexpr double without_a_bound = 50;  // above the logarithm of any ratio of two times
+  if (!bound) return without_a_bound;
+  return *bound <= limit ? 0 : 1 + std::log(ratio(*bound, limit));
+}
+
+}  // namespace
+
+bool Judge::may_turn(Knob knob) const {
+  return std::ranges::count(options_.knobs, knob) > 0;
+}
+
+std::optional<Bounds> Judge::bounds(const TaskSet& set, Method method) {
+  stopped_ = stopped_ || (options_.keep_going && !options_.keep_going());
+  if (stopped_) return std::nullopt;
+  return try_analyze(set, {.method = method});
+}
+
+double Judge::badness(const TaskSet& set) {
+  const auto found = bounds(set, options_.method);
+  if (!found) return Judged{}.badness;
+  double sum = 0;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    if (!set.tasks[i].best_effort) sum += lateness(found->tasks[i].worst, set.tasks[i].deadline);
+  }
+  for (std::size_t i = 0; i < set.chains.size(); ++i) {
+    if (const auto& limit = set.chains[i].max_latency) {
+      sum +=
+          lateness(found->chains[i].reaction, *limit) + lateness(found->chains[i].data_age, *limit);
+    }
+  }
+  return sum;
+}
+
+bool Judge::offer(Judged& best, const TaskSet& candidate) {
+  if (best.passes()) return false;
+  const double found = badness(candidate);
+  if (found >= best.badness) return false;
+  best = {candidate, found};
+  return true;
+}
+
+}  // namespace takt

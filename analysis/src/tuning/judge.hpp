@@ -1,0 +1,39 @@
+// Says how near a candidate set is to passing, and keeps the best of several.
+#pragma once
+
+#include <limits>
+
+#include "takt/tuning.hpp"
+
+namespace takt {
+
+struct Judged {
+  TaskSet set{};
+  // 0 if it passes. Each miss adds 1, and more the later it is.
+  double badness = std::numeric_limits<double>::infinity();
+
+  bool passes() const { return badness == 0; }
+};
+
+class Judge {
+ public:
+  explicit Judge(const TuneOptions& options) : options_(options) {}
+
+  const TuneOptions& options() const { return options_; }
+  bool may_turn(Knob knob) const;
+  bool stopped() const { return stopped_; }
+
+  // None if the analysis refuses the set, or the search has been stopped.
+  std::optional<Bounds> bounds(const TaskSet& set, Method method);
+  double badness(const TaskSet& set);
+  bool passes(const TaskSet& set) { return badness(set) == 0; }
+
+  // Replaces `best` if the candidate is nearer to passing, and says so.
+  bool offer(Judged& best, const TaskSet& candidate);
+
+ private:
+  const TuneOptions& options_;
+  bool stopped_ = false;
+};
+
+}  // namespace takt

@@ -1,0 +1,114 @@
+// Tries each knob alone, then all together, and at the end takes back whatever was not needed.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "takt/display.hpp"
+#include "tuning/changes.hpp"
+#include "tuning/edits.hpp"
+#include "tuning/knobs.hpp"
+
+namespace takt {
+namespace {
+
+// In the order of Knob.
+constexpr std::array searches{tune_priorities, tune_offsets, tune_chunks, tune_partitions,
+                              tune_cuts};
+
+void turn(Judge& judge, std::size_t knob, Judged& best) {
+  if (!best.passes() && judge.may_turn(static_cast<Knob>(knob))) searches.at(knob)(judge, best);
+}
+
+void turn_all(Judge& judge, Judged& best) {
+  constexpr int most_rounds = 3;
+  for (int round = 0; round < most_rounds; ++round) {
+    const double before = best.badness;
+    for (std::size_t knob = 0; knob < searches.size(); ++knob) turn(judge, knob, best);
+    if (best.badness == before) return;
+  }
+}
+
+Judged search(Judge& judge, const Judged& start) {
+  std::vector<Judged> alone;
+  for (std::size_t knob = 0; knob < searches.size(); ++knob) {
+    Judged turned = start;
+    turn(judge, knob, turned);
+    if (turned.passes()) return turned;
+    if (turned.badness < start.badness) alone.push_back(std::move(turned));
+  }
+  Judged best = start;
+  for (Judged& together : alone) {
+    turn_all(judge, together);
+    if (together.badness < best.badness) best = std::move(together);
+    if (best.passes()) break;
+  }
+  return best;
+}
+
+bool must_stay(const Difference& difference, const TaskSet& original, const TuneOptions& options) {
+  return difference.knob == Knob::priorities && has_too_many_levels(original, options);
+}
+
+void undo_what_is_not_needed(Judge& judge, const TaskSet& original, Judged& best) {
+  for (bool undone = true; undone;) {
+    undone = false;
+    for (const Difference& difference : differences(original, best.set)) {
+      if (must_stay(difference, original, judge.options())) continue;
+      TaskSet without = best.set;
+      difference.undo(without);
+      const double badness = judge.badness(without);
+      if (judge.stopped() || badness > best.badness) continue;
+      best = {std::move(without), badness};
+      undone = true;
+    }
+  }
+}
+
+// What gets worse when the set loses one change.
+std::string harm_in(const TaskSet& without, const Bounds& tuned, Method method) {
+  const auto bounds = try_analyze(without, {.method = method});
+  if (!bounds) return "without it the set cannot be analysed";
+  for (std::size_t i = 0; i < without.tasks.size(); ++i) {
+    const Task& task = without.tasks[i];
+    const TaskBound& bound = bounds->tasks[i];
+    if (meets_deadline(task, bound) || bound.worst == tuned.tasks[i].worst) continue;
+    if (!bound.worst) return fmt::format("without it {} has no bound", task.name);
+    return fmt::format("without it {} takes {} against a deadline of {}", task.name,
+                       display(*bound.worst), display(task.deadline));
+  }
+  for (std::size_t i = 0; i < without.chains.size(); ++i) {
+    if (meets_latency(without.chains[i], bounds->chains[i])) continue;
+    return fmt::format("without it the chain {} is too slow", without.chains[i].name);
+  }
+  return "it may not be needed: the search was stopped before it could tell";
+}
+
+}  // namespace
+
+Tuning tune(const TaskSet& set, const TuneOptions& options) {
+  Tuning tuning{set, analyze(set, {.method = options.method})};
+  Judge judge(options);
+  const bool folds = judge.may_turn(Knob::priorities) && has_too_many_levels(set, options);
+  if (!folds && schedulable(set, tuning.bounds)) return tuning;
+
+  Judged best =
+      search(judge, folds ? fold_priorities(judge, set) : Judged{set, judge.badness(set)});
+  undo_what_is_not_needed(judge, set, best);
+  if (best.passes()) {
+    coarsen_cuts(judge, set, best.set);
+    undo_what_is_not_needed(judge, set, best);
+  }
+  tuning.set = std::move(best.set);
+  tuning.bounds = analyze(tuning.set, {.method = options.method});
+  for (const Difference& difference : differences(set, tuning.set)) {
+    TaskSet without = tuning.set;
+    difference.undo(without);
+    tuning.changes.push_back(
+        {difference.what, must_stay(difference, set, options)
+                              ? "there were more priorities than levels"
+                              : harm_in(without, tuning.bounds, options.method)});
+  }
+  return tuning;
+}
+
+}  // namespace takt

@@ -1,0 +1,200 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+
+#include "analysis_arguments.hpp"
+#include "bounds_json.hpp"
+#include "bounds_view.hpp"
+#include "command.hpp"
+#include "progress.hpp"
+#include "spec_arguments.hpp"
+#include "table.hpp"
+#include "takt/display.hpp"
+#include "takt/error.hpp"
+#include "takt/files.hpp"
+#include "takt/spec.hpp"
+#include "takt/tuning.hpp"
+#include "takt/units.hpp"
+#include "words.hpp"
+
+namespace takt::cli {
+namespace {
+
+struct Request {
+  SpecArguments specs;
+  std::string method = "auto";
+  std::string knobs = fmt::format("{}", fmt::join(words(Knob{}), ","));
+  std::uint64_t levels = 0;
+  Duration time_limit = 30_s;
+  std::string output;
+  bool in_place = false;
+  bool json = false;
+};
+
+// Stops a search at the time limit, and shows that it is alive until then.
+class Watch {
+ public:
+  Watch(std::string_view work, Duration limit) : work_(work), limit_(limit.ns) {}
+
+  bool expired() const { return expired_; }
+
+  bool keep_going() {
+    if (progress_.due()) progress_.show(fmt::format("{}: {} analyses so far", work_, count_));
+    ++count_;
+    expired_ = std::chrono::steady_clock::now() - start_ > limit_;
+    return !expired_;
+  }
+
+ private:
+  std::string_view work_;
+  std::chrono::nanoseconds limit_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Progress progress_;
+  std::uint64_t count_ = 0;
+  bool expired_ = false;
+};
+
+TuneOptions options_of(const Request& request) {
+  TuneOptions options{.method = method_named(request.method), .knobs = {}};
+  for (const std::string& word : split(request.knobs, ',')) {
+    options.knobs.push_back(named<Knob>(word, "--change"));
+  }
+  options.levels = static_cast<int>(std::min<std::uint64_t>(request.levels, INT32_MAX));
+  if (options.levels > 0 && std::ranges::count(options.knobs, Knob::priorities) == 0) {
+    throw InputError("--levels needs priorities among --change");
+  }
+  return options;
+}
+
+// Runs a search under the time limit, and says if that cut it short.
+template <class Search>
+auto within_limit(const Request& request, std::string_view work, Search search) {
+  TuneOptions options = options_of(request);
+  std::optional<Watch> watch(std::in_place, work, request.time_limit);
+  options.keep_going = [&] { return watch->keep_going(); };
+  auto result = search(options);
+  const bool expired = watch->expired();
+  watch.reset();
+  if (expired) {
+    fmt::print(stderr, "takt: {} stopped at the --time-limit of {}\n", work,
+               to_text(request.time_limit));
+  }
+  return result;
+}
+
+std::string factor_text(const std::optional<double>& factor) {
+  if (!factor) return "-";
+  return fmt::format("{}{:g}x", *factor >= most_headroom ? "over " : "", *factor);
+}
+
+void print_headroom(const TaskSet& set, const Headroom& room) {
+  fmt::print("\nThe set passes with any one of these:\n\n");
+  Table table("<<>>>", {"task", "stage", "wcet times", "period", "shortest period"});
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const Task& task = set.tasks[i];
+    const auto& period = room.tasks[i].shortest_period;
+    for (std::size_t s = 0; s < task.stages.size(); ++s) {
+      std::vector<std::string> row{s == 0 ? task.name : "", task.stages[s].name,
+                                   factor_text(room.tasks[i].stages[s])};
+      if (s == 0 && !task.best_effort) {
+        row.insert(row.end(), {display(task.period), period ? display(*period) : "-"});
+      }
+      table.add(std::move(row));
+    }
+  }
+  table.add({"all together", "", factor_text(room.together)});
+  table.print();
+}
+
+void print_report(const Tuning& tuning, const Headroom& room) {
+  const bool passes = schedulable(tuning.set, tuning.bounds);
+  fmt::print("{}\n\n", heading_of(tuning.set));
+  if (tuning.changes.empty()) {
+    fmt::print("{}\n", passes ? "Nothing needs to change." : "No change was found that helps.");
+  } else {
+    fmt::print("{}\n\n", passes ? "Changed:" : "No changes were found that pass. The nearest:");
+  }
+  for (const Change& change : tuning.changes)
+    fmt::print("  {}\n      {}\n", change.what, change.why);
+  fmt::print("\n");
+  print_bound_tables(tuning.set, tuning.bounds);
+  print_headroom(tuning.set, room);
+  fmt::print("\n{}\n", verdict_of(tuning.set, tuning.bounds));
+}
+
+// The file keeps the record, above all of pieces that nobody has measured yet.
+std::string preamble(const Tuning& tuning) {
+  std::string text;
+  for (const Change& change : tuning.changes) text += fmt::format("# takt tune: {}\n", change.what);
+  return text;
+}
+
+std::string destination_of(const Request& request) {
+  if (request.in_place && !request.output.empty())
+    throw InputError("give -o or --in-place, not both");
+  if (request.in_place) {
+    check_writable(request.specs.files.front());
+    return request.specs.files.front();
+  }
+  if (!request.output.empty()) request.specs.check_output(request.output);
+  return request.output;
+}
+
+Exit run(const Request& request) {
+  const TaskSet set = request.specs.load_one();
+  const std::string destination = destination_of(request);
+  Tuning tuning = within_limit(request, "the search",
+                               [&](const TuneOptions& options) { return tune(set, options); });
+  // What is reported is what the written file gives.
+  const std::string yaml = to_yaml(tuning.set);
+  tuning.set = parse_specs(yaml, "the tuned set").front();
+  tuning.bounds = analyze(tuning.set, {.method = method_named(request.method)});
+  const bool passes = schedulable(tuning.set, tuning.bounds);
+  const bool writes =
+      passes && !destination.empty() && !(request.in_place && tuning.changes.empty());
+  if (writes) write_file(destination, preamble(tuning) + yaml);
+
+  const Headroom room = within_limit(request, "the headroom", [&](const TuneOptions& options) {
+    return headroom(tuning.set, options);
+  });
+  if (request.json) {
+    fmt::print("{}\n", tuning_json(tuning, room));
+  } else {
+    print_report(tuning, room);
+    if (writes) {
+      fmt::print("Wrote {}.\n", destination);
+    } else if (!destination.empty()) {
+      fmt::print("{} was not written.\n", destination);
+    } else if (passes && !tuning.changes.empty()) {
+      fmt::print("-o FILE writes the tuned set.\n");
+    }
+  }
+  return passes ? Exit::ok : Exit::failed;
+}
+
+std::function<Exit()> declare(Arguments& arguments) {
+  const auto request = std::make_shared<Request>();
+  request->specs.declare(arguments);
+  declare_method(arguments, request->method);
+  arguments.option("--change", request->knobs, "What may be changed");
+  arguments.option("--levels", request->levels,
+                   "Fold the priorities into this many levels; 0 is the card's under streams");
+  arguments.option("--time-limit", request->time_limit,
+                   "For the search, and again for the headroom");
+  arguments.option("-o,--output", request->output,
+                   "Write the tuned set to this file, if it passes");
+  arguments.flag("--in-place", request->in_place,
+                 "Replace SPEC with the tuned set, without its comments and anchors");
+  arguments.flag("--json", request->json, "Print one line of JSON");
+  return [request] { return run(*request); };
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {"tune", "Change a task set until it passes, and report its headroom", declare};
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,95 @@
+// takt analyze and takt tune, as a user runs them.
+#include <nlohmann/json.hpp>
+
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "support/program.hpp"
+#include "takt/files.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+
+namespace {
+
+constexpr std::string_view blocked = R"(
+name: blocked
+platform: ideal
+policy: preemptive
+tasks:
+  - name: control
+    period: 2ms
+    deadline: 1ms
+    offset: 1ms
+    arrival: periodic
+    stages: [{kernel: solve, wcet: 200us, checkpoint: none}]
+  - {name: lidar, period: 50ms, arrival: periodic, stages: [{kernel: net, wcet: 3ms, checkpoint: none}]}
+)";
+
+struct WithSpec {
+  Scratch scratch;
+  std::string spec = scratch.write("spec.yaml", blocked);
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WithSpec, "analyze shows a table and a verdict that says what it rests on") {
+  const Finished done = run_takt({"analyze", spec});
+  CHECK(done.status == 1);
+  CHECK_CONTAINS(done.out, "control  2.2 ms      1 ms  -1.2 ms  MISS");
+  CHECK_CONTAINS(done.out, "control may be late. This rests on the ideal platform");
+  CHECK_CONTAINS(done.out, "No stage can yield");
+  CHECK_CONTAINS(run_takt({"analyze", spec, "--platform", "assumed"}).out, "rests on assumed");
+}
+
+TEST_CASE_FIXTURE(WithSpec, "analyze --json says which method gave the bounds") {
+  const auto json = [&](const char* method) {
+    return nlohmann::json::parse(run_takt({"analyze", spec, "--json", "--method", method}).out);
+  };
+  CHECK(json("auto")["method"] == "exact");
+  CHECK(json("auto")["tasks"][0]["bound_ns"] == 2'200'000);
+  CHECK(json("sporadic")["method"] == "sporadic");
+  CHECK(json("sporadic")["tasks"][0] == nlohmann::json{{"name", "control"},
+                                                       {"bound_ns", 3'199'999},
+                                                       {"best_ns", 0},
+                                                       {"deadline_ns", 1'000'000},
+                                                       {"schedulable", false}});
+}
+
+TEST_CASE_FIXTURE(WithSpec, "--explain names the blocking stage and what would cure the miss") {
+  const Finished done = run_takt({"analyze", spec, "--explain", "control", "--method", "sporadic"});
+  CHECK_CONTAINS(done.out, "blocking  lidar/net");
+  CHECK_CONTAINS(done.out, "cut lidar/net into 4 equal pieces");
+  const Finished unknown = run_takt({"analyze", spec, "--explain", "radar"});
+  CHECK(unknown.status == 2);
+  CHECK(unknown.out.empty());
+}
+
+TEST_CASE_FIXTURE(WithSpec, "--policy all has a column for each policy") {
+  std::string yielding{blocked};
+  yielding.replace(yielding.rfind("none"), 4, "0us");
+  const Finished done =
+      run_takt({"analyze", scratch.write("yields.yaml", yielding), "--policy", "all"});
+  CHECK(done.status == 0);
+  CHECK_CONTAINS(done.out, "streams  non-preemptive   preemptive");
+  CHECK_CONTAINS(done.out, "2.2 ms MISS  200 us   ok");
+}
+
+TEST_CASE_FIXTURE(WithSpec, "--witness writes the schedule of a miss, but never over the spec") {
+  const Finished done = run_takt({"analyze", spec, "--witness", scratch.path("miss.txt")});
+  CHECK_CONTAINS(done.out, "Job 0 of control takes 2.2ms against a deadline of 1ms");
+  CHECK_CONTAINS(read_file(scratch.path("miss.txt"), mebibytes(1)), "3200000 control/solve");
+  CHECK(run_takt({"analyze", spec, "--witness", spec}).status == 2);
+}
+
+TEST_CASE_FIXTURE(WithSpec, "tune writes a spec that passes, and leaves its input unless asked") {
+  const Finished done = run_takt({"tune", spec, "-o", scratch.path("tuned.yaml")});
+  CHECK(done.status == 0);
+  CHECK_CONTAINS(done.out, "cut lidar/net into");
+  CHECK(run_takt({"analyze", scratch.path("tuned.yaml")}).status == 0);
+  CHECK(run_takt({"tune", spec, "-o", spec}).status == 2);
+  CHECK(run_takt({"tune", spec, "--in-place", "--change", "priorities"}).status == 1);
+  CHECK(read_file(spec, mebibytes(1)) == blocked);
+
+  CHECK(run_takt({"tune", spec, "--in-place"}).status == 0);
+  CHECK(run_takt({"analyze", spec}).status == 0);
+}
