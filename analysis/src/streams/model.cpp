@@ -1,0 +1,239 @@
+#include "streams/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "takt/partitions.hpp"
+#include "takt/stage_times.hpp"
+#include "takt/stream_layout.hpp"
+
+namespace takt::streams {
+namespace {
+
+double real(std::int64_t count) {
+  return static_cast<double>(count);
+}
+
+// What a kernel can meet on the GPU.
+struct Company {
+  bool any = false;
+  bool memory_bound = false;
+  bool spread = false;
+};
+
+class Modeller {
+ public:
+  Modeller(const TaskSet& set, const Plan& plan)
+      : set_(set),
+        plan_(plan),
+        platform_(set.platform),
+        sms_(platform_.sms == 0 ? 0 : sms_of(set, plan.resources.front().partition)) {}
+
+  Process process(const std::vector<StreamPlace>& places) const {
+    Process process{.sms = sms_,
+                    .warps_per_sm = platform_.threads_per_sm / warp_size,
+                    .block_dispatch = platform_.block_dispatch,
+                    .spread = spread(places)};
+    const auto hungry =
+        std::ranges::count_if(places, [&](const auto& place) { return memory_bound(place.task); });
+    for (const StreamPlace& place : places) {
+      const Company company{places.size() > 1, hungry > (memory_bound(place.task) ? 1 : 0),
+                            process.spread};
+      process.streams.push_back(stream(place, company, places.size()));
+    }
+    add_starvation(process);
+    if (half_is_enough(process)) {
+      process.most_idle = 1 - 1 / std::max(1.0, platform_.half_full_slowdown);
+    }
+    return process;
+  }
+
+ private:
+  const Stage& stage_of(const Case& of) const { return set_.tasks[of.task].stages[of.first_stage]; }
+
+  bool memory_bound(std::size_t task) const {
+    return std::ranges::any_of(plan_.cases_of(task), [&](const Case& of) {
+      return stage_of(of).load == Load::memory || stage_of(of).load == Load::unknown;
+    });
+  }
+
+  bool spread(const std::vector<StreamPlace>& places) const {
+    std::int64_t at_once = 0;
+    for (const StreamPlace& place : places) {
+      std::int64_t widest = 0;
+      for (const Case& of : plan_.cases_of(place.task)) {
+        widest = std::max(widest, stage_of(of).shape.blocks.value_or(sms_ + 1));
+      }
+      at_once += widest;
+    }
+    return platform_.spreads_blocks && at_once <= sms_;
+  }
+
+  Stream stream(const StreamPlace& place, Company company, std::size_t streams) const {
+    const Task& task = set_.tasks[place.task];
+    Stream stream{
+        .task = place.task, .level = place.level, .jitter = task.jitter, .retries = task.retries};
+    if (!task.best_effort) stream.period = least_separation(task);
+    for (const Case& of : plan_.cases_of(place.task)) stream.kernels.push_back(kernel(of, company));
+    if (task.retries > 0) stream.launches = stream.kernel_runs();
+    const Duration gap = gap_on_streams(platform_);
+    stream.gaps = times(std::max(gap, launch_delay(platform_, streams)), real(stream.launches)) +
+                  times(gap, real(stream.kernel_runs() - stream.launches));
+    return stream;
+  }
+
+  Kernel kernel(const Case& of, Company company) const {
+    const Stage& stage = stage_of(of);
+    Kernel kernel{.case_index = static_cast<std::size_t>(&of - plan_.cases.data()),
+                  .timed = stage.load == Load::timed};
+    if (sms_ > 0 && stage.shape.blocks)
+      kernel.held = occupancy(platform_, set_.tasks[of.task], stage);
+    if (sms_ == 0 || !stage.shape.blocks || !company.any) {
+      kernel.opaque = true;
+      kernel.block = times(of.wcet, company.any ? std::max(1.0, platform_.unshaped_slowdown) : 1);
+      kernel.life = kernel.work = kernel.run = kernel.block;
+      return kernel;
+    }
+    const Room needs = block_needs(platform_, stage.shape);
+    kernel.blocks = *stage.shape.blocks;
+    kernel.warps = static_cast<int>(needs.warps);
+    kernel.few_registers = stage.shape.threads && stage.shape.registers &&
+                           needs.registers / needs.warps * (platform_.threads_per_sm / warp_size) <=
+                               platform_.registers_per_sm;
+    kernel.uses_shared_memory = stage.shape.shared_memory != Bytes{};
+    kernel.saturating = stage.load == Load::compute || stage.load == Load::memory;
+
+    if (kernel.timed) {
+      time_timed(kernel, of);
+    } else {
+      time_working(kernel, of, company);
+    }
+    const std::int64_t first_wave = std::min(kernel.blocks, slots(kernel.held.most));
+    kernel.work += times(platform_.block_dispatch, real(first_wave));
+    const double waves = real(divide_up(kernel.blocks, slots(kernel.held.least)));
+    kernel.run = std::min(times(kernel.block, waves), kernel.work + kernel.block);
+    if (company.spread) kernel.hog = {};
+    const double warps_held =
+        real(std::min<std::int64_t>(kernel.held.least, kernel.blocks) * kernel.warps);
+    kernel.hog_density = times(kernel.hog, real(platform_.threads_per_sm / warp_size) / warps_held);
+    return kernel;
+  }
+
+  std::int64_t slots(int per_sm) const { return std::int64_t{per_sm} * sms_; }
+
+  // On the whole card, and slowed as the plan slows the stage for all but its share of the SMs.
+  Duration block_time(const Case& of) const {
+    const Stage& stage = stage_of(of);
+    if (!stage.shape.block_time && of.wcet == stage.wcet) return stage.wcet;
+    const double alone = partition_slowdown(set_, set_.tasks[of.task], stage).alone;
+    return times(stage.shape.block_time.value_or(stage.wcet),
+                 std::max(1.0, ratio(of.wcet, std::max(stage.wcet, 1_ns)) / alone));
+  }
+
+  // A wave lasts no less than its share of the kernel, whatever `block_time` says.
+  void time_timed(Kernel& kernel, const Case& of) const {
+    const std::int64_t waves = divide_up(kernel.blocks, slots(kernel.held.most));
+    kernel.block = std::max(block_time(of), times(of.wcet, 1 / real(std::min(waves, most_waves)))) +
+                   platform_.wave_gap;
+    kernel.work = std::min(
+        of.wcet, times(kernel.block, real(kernel.blocks) / real(slots(kernel.held.least))));
+    kernel.hog = kernel.block;
+  }
+
+  // Blocks that share an SM share its throughput, and memory-bound ones share the DRAM's.
+  void time_working(Kernel& kernel, const Case& of, Company company) const {
+    const Load load = stage_of(of).load;
+    const std::int64_t most = std::min<std::int64_t>(kernel.held.most, kernel.blocks);
+    const std::int64_t packed = company.spread ? 1 : most;
+    const std::int64_t rounds = divide_up(kernel.blocks, sms_);
+    const double packing =
+        real(packed) / real(std::min(packed, divide_up(kernel.blocks, platform_.sms)));
+    const Duration least_wave = times(of.wcet, 1 / real(most_waves));
+    const double drag = std::max(1.0, platform_.compute_slowdown);
+    if (load != Load::memory) {
+      kernel.hog = std::max({times(block_time(of), packing), least_wave,
+                             times(of.wcet, real(packed) / real(rounds))});
+      // Where SMs are shared, this drag is charged to the memory-bound blocks, as starvation.
+      kernel.block = times(kernel.hog, company.memory_bound && company.spread ? drag : 1);
+      kernel.work = times(of.wcet, real(kernel.blocks) / real(rounds * sms_));
+    }
+    if (load != Load::compute) {
+      const double waves = real(kernel.blocks) / real(slots(kernel.held.most));
+      const double stretch = std::max(packing, memory_stretch(kernel, packing, company));
+      const Duration alone =
+          std::max({block_time(of), least_wave, times(of.wcet, 1 / std::max(1.0, waves))});
+      const double filled = std::min(1.0, real(kernel.blocks) / real(slots(kernel.held.least)));
+      kernel.block = std::max(kernel.block, times(alone, stretch));
+      kernel.work = std::max(kernel.work, times(of.wcet, stretch * filled));
+    }
+    if (load == Load::memory) kernel.hog = times(kernel.block, std::min(1.0, drag - 1));
+    kernel.block += platform_.wave_gap;
+  }
+
+  // DRAM bandwidth goes by the number of threads that ask for it.
+  double memory_stretch(const Kernel& kernel, double packing, Company company) const {
+    if (!company.memory_bound) return 1;
+    const std::int64_t own = std::min(kernel.blocks, slots(kernel.held.least)) * kernel.warps;
+    const std::int64_t all = slots(platform_.threads_per_sm / warp_size);
+    return std::min(real(all) / real(own), packing * platform_.memory_slowdown);
+  }
+
+  // The older blocks on an SM are one kernel of each other stream, and fit in its other threads.
+  static void add_starvation(Process& process) {
+    std::vector<Duration> hogs;
+    std::vector<Duration> densities;
+    Duration all_hogs{};
+    for (const Stream& stream : process.streams) {
+      hogs.push_back(std::ranges::max(stream.kernels, {}, &Kernel::hog).hog);
+      densities.push_back(std::ranges::max(stream.kernels, {}, &Kernel::hog_density).hog_density);
+      all_hogs += hogs.back();
+    }
+    std::vector<Duration> densest(2);
+    std::ranges::partial_sort_copy(densities, densest, std::greater{});
+    for (std::size_t s = 0; s < hogs.size(); ++s) {
+      const Duration density = densest[densities[s] == densest[0] ? 1 : 0];
+      for (Kernel& kernel : process.streams[s].kernels) {
+        kernel.life = kernel.block;
+        if (kernel.opaque || kernel.timed) continue;
+        const double rest = 1 - real(kernel.warps) / process.warps_per_sm;
+        kernel.life += std::min(all_hogs - hogs[s], times(density, rest));
+      }
+    }
+  }
+
+  // An SM that has no room for any of the blocks is then more than half full.
+  static bool half_is_enough(const Process& process) {
+    return std::ranges::all_of(process.streams, [&](const Stream& stream) {
+      return std::ranges::all_of(stream.kernels, [&](const Kernel& kernel) {
+        return kernel.saturating && kernel.light() && 2 * kernel.warps <= process.warps_per_sm;
+      });
+    });
+  }
+
+  const TaskSet& set_;
+  const Plan& plan_;
+  const Platform& platform_;
+  int sms_;
+};
+
+}  // namespace
+
+Duration times(Duration time, double factor) {
+  const double product = std::ceil(real(time.ns) * factor);
+  if (product >= real(endless.ns) || (time >= endless && factor > 0)) return endless;
+  return {static_cast<std::int64_t>(product)};
+}
+
+std::vector<Process> model_of(const TaskSet& set, const Plan& plan) {
+  const StreamLayout layout = stream_layout(set, plan, 0);
+  std::vector<std::vector<StreamPlace>> places(layout.processes.size());
+  for (const StreamPlace& place : layout.streams) places[place.process].push_back(place);
+
+  const Modeller modeller(set, plan);
+  std::vector<Process> processes;
+  processes.reserve(places.size());
+  for (const auto& together : places) processes.push_back(modeller.process(together));
+  return processes;
+}
+
+}  // namespace takt::streams

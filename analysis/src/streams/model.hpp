@@ -1,0 +1,72 @@
+// A task set on plain streams, reduced to the figures that its bounds are made of.
+// docs/streams.md states the assumptions behind them and derives the bounds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "takt/occupancy.hpp"
+#include "takt/plan.hpp"
+
+namespace takt::streams {
+
+// Stands for any time too long to matter. Thousands of them can be added without overflow.
+inline constexpr Duration endless{std::int64_t{1} << 46};
+
+// `time` multiplied by `factor`, rounded up, or `endless`.
+Duration times(Duration time, double factor);
+
+// Waves beyond this many are merged, so that no grid is too large to simulate.
+inline constexpr std::int64_t most_waves = 4096;
+
+struct Kernel {
+  std::size_t case_index = 0;
+  // Nothing is known of its blocks, and it may be many kernels. It takes the whole GPU for `block`.
+  bool opaque = false;
+  bool timed = false;
+  std::int64_t blocks = 1;
+  Occupancy held{};
+  int warps = 1;               // of a block, at least
+  bool few_registers = false;  // an SM full of such blocks has registers left
+  bool uses_shared_memory = true;
+  bool saturating = false;  // compute- or memory-bound
+
+  Duration block{};  // the most that a block takes on a full SM, unless older blocks starve it
+  Duration life{};   // the same with that starvation
+  Duration work{};   // the time that all its blocks take, spread over the whole GPU
+  Duration run{};    // from the GPU being empty to its end
+  Duration hog{};    // for how long its blocks on one SM can starve younger ones
+  Duration hog_density{};  // the same for an SM whose threads are all such blocks'
+
+  // Such a block needs nothing but threads and a slot, so it fits beside others.
+  bool light() const { return few_registers && !uses_shared_memory; }
+};
+
+struct Stream {
+  std::size_t task = 0;
+  int level = 0;
+  std::optional<Duration> period{};  // none for a best-effort task
+  Duration jitter{};
+  std::int64_t retries = 0;
+  std::int64_t launches = 1;  // in a job
+  Duration gaps{};            // launch delays and gaps between kernels, in a job
+  std::vector<Kernel> kernels{};
+
+  std::int64_t kernel_runs() const { return static_cast<std::int64_t>(kernels.size()) + retries; }
+};
+
+struct Process {
+  std::vector<Stream> streams{};
+  int sms = 0;
+  int warps_per_sm = 0;
+  Duration block_dispatch{};
+  double most_idle = 1;  // the share of an SM's throughput that a light block can go without
+  bool spread = false;   // every block has an SM to itself
+};
+
+// `plan` has one resource.
+std::vector<Process> model_of(const TaskSet& set, const Plan& plan);
+
+}  // namespace takt::streams

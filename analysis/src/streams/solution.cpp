@@ -1,0 +1,91 @@
+// Each task's bound rests on the others', which say how much of their work can reach into its
+// window. Any assumed bounds that the arguments confirm are safe: until the first job overruns its
+// assumed bound all of them hold, so that job's own bound holds too.
+#include "streams/solution.hpp"
+
+#include <algorithm>
+
+#include "streams/arguments.hpp"
+
+namespace takt::streams {
+namespace {
+
+// After this many rounds a bound that still grows jumps ahead, and after twice as many gives up.
+constexpr int patient_rounds = 8;
+
+struct Candidate {
+  const Account* account = nullptr;
+  Window window{};
+};
+
+struct Unknown {
+  const Stream* stream = nullptr;
+  std::vector<Account> busy_periods{};
+  std::vector<Account> windows{};
+  Candidate ceiling{};  // from the busy periods
+  Candidate best{};
+  bool settled = false;  // no window does better than the ceiling
+};
+
+Candidate least(const std::vector<Account>& accounts, Responses responses, Candidate best) {
+  for (const Account& account : accounts) {
+    const Duration limit = best.account != nullptr ? best.window.response - 1_ns : endless;
+    if (const auto window = worst_window(account, responses, limit)) best = {&account, *window};
+  }
+  return best;
+}
+
+std::optional<Duration> response_of(const Candidate& candidate) {
+  if (candidate.account == nullptr) return std::nullopt;
+  return candidate.window.response;
+}
+
+// Whether the assumed bound had to grow.
+bool confirm(Unknown& unknown, int round, std::vector<std::optional<Duration>>& assumed) {
+  if (unknown.settled) return false;
+  std::optional<Duration>& bound = assumed[unknown.stream->task];
+  unknown.best = least(unknown.windows, assumed, unknown.ceiling);
+  const std::optional<Duration> found = response_of(unknown.best);
+  const bool grows = !found || *found > *bound;
+  if (grows && round >= 2 * patient_rounds) unknown.best = unknown.ceiling;
+  unknown.settled = unknown.best.account == unknown.ceiling.account;
+  if (unknown.settled) {
+    bound = response_of(unknown.ceiling);
+  } else if (grows) {
+    bound = round < patient_rounds ? *found : times(*found, 1.1);
+  }
+  return grows;
+}
+
+}  // namespace
+
+Solution solve(const Platform& platform, const std::vector<Process>& processes, std::size_t tasks) {
+  const Arguments arguments(platform, processes);
+  Solution solution{std::vector<std::optional<Best>>(tasks),
+                    std::vector<std::optional<Duration>>(tasks)};
+  std::vector<Unknown> unknowns;
+  for (std::size_t process = 0; process < processes.size(); ++process) {
+    for (const Stream& stream : processes[process].streams) {
+      if (!stream.period) continue;
+      unknowns.push_back(
+          {&stream, arguments.busy_periods(stream), arguments.windows(process, stream)});
+      solution.assumed[stream.task] = Duration{};
+    }
+  }
+  std::ranges::stable_sort(unknowns, std::greater{},
+                           [](const Unknown& unknown) { return unknown.stream->level; });
+  for (Unknown& unknown : unknowns) unknown.ceiling = least(unknown.busy_periods, {}, {});
+
+  bool grew = true;
+  for (int round = 0; grew; ++round) {
+    grew = false;
+    for (Unknown& unknown : unknowns) grew |= confirm(unknown, round, solution.assumed);
+  }
+  for (const Unknown& unknown : unknowns) {
+    if (unknown.best.account == nullptr) continue;
+    solution.best[unknown.stream->task] = Best{*unknown.best.account, unknown.best.window};
+  }
+  return solution;
+}
+
+}  // namespace takt::streams

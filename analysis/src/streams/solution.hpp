@@ -1,0 +1,24 @@
+// The least bound that any argument gives each task.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "streams/account.hpp"
+
+namespace takt::streams {
+
+struct Best {
+  Account account;
+  Window window;
+};
+
+struct Solution {
+  // By task. The accounts point into the processes, and rest on `assumed`.
+  std::vector<std::optional<Best>> best{};
+  std::vector<std::optional<Duration>> assumed{};
+};
+
+Solution solve(const Platform& platform, const std::vector<Process>& processes, std::size_t tasks);
+
+}  // namespace takt::streams

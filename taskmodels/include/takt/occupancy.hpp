@@ -1,0 +1,43 @@
+// What a block takes of an SM, and so how many of a kernel's blocks an SM holds.
+#pragma once
+
+#include <cstdint>
+
+#include "takt/task_set.hpp"
+
+namespace takt {
+
+inline constexpr int warp_size = 32;
+
+// An amount of each thing that an SM runs out of.
+struct Room {
+  std::int64_t blocks = 0;
+  std::int64_t warps = 0;
+  std::int64_t registers = 0;
+  std::int64_t shared_memory = 0;
+
+  // How many blocks that each need `block` fit in this.
+  int holds(const Room& block) const;
+  void take(const Room& block, int count);
+};
+
+Room empty_sm(const Platform& platform);
+
+// In the units in which the card allocates. What the shape leaves out is taken at its least.
+Room block_needs(const Platform& platform, const Shape& shape);
+
+// Blocks to an SM. The two differ only if the shape leaves something out.
+struct Occupancy {
+  int least = 1;
+  int most = 1;
+};
+
+// Throws InputError if no SM holds one block.
+Occupancy occupancy(const Platform& platform, const Task& task, const Stage& stage);
+
+// For a >= 0 and b > 0.
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) {
+  return (a + b - 1) / b;
+}
+
+}  // namespace takt

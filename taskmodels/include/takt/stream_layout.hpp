@@ -1,0 +1,39 @@
+// Where the tasks of one GPU resource go under `streams`. The analysis, the simulator and the
+// executor all follow this one layout.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "takt/plan.hpp"
+
+namespace takt {
+
+// Each task has one stream, for all of its kernels.
+struct StreamPlace {
+  std::size_t task = 0;
+  std::size_t process = 0;  // in StreamLayout::processes
+  int level = 0;            // 0 is the least urgent; each process has its own levels
+};
+
+struct StreamLayout {
+  std::vector<StreamPlace> streams{};  // in the order of the tasks
+  std::vector<std::string> processes{};
+  bool levels_shared = false;  // there are more priorities than the card has levels
+};
+
+// If levels are short, the most urgent priorities keep one each and the rest share one, above
+// that of any best-effort tasks.
+StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t resource);
+
+// The most that a release takes to make its first kernel ready, when `streams` share the host.
+Duration launch_delay(const Platform& platform, std::size_t streams);
+
+// The most time between two kernels of a job.
+Duration gap_on_streams(const Platform& platform);
+
+// The most that one of the set's processes keeps the others waiting, both switches included.
+Duration longest_turn(const Platform& platform);
+
+}  // namespace takt

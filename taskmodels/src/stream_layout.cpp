@@ -1,0 +1,61 @@
+#include "takt/stream_layout.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace takt {
+namespace {
+
+void assign_levels(const TaskSet& set, std::size_t process, StreamLayout& layout) {
+  std::set<int> distinct;
+  bool best_effort = false;
+  for (const StreamPlace& stream : layout.streams) {
+    if (stream.process != process) continue;
+    const Task& task = set.tasks[stream.task];
+    best_effort |= task.best_effort;
+    if (!task.best_effort) distinct.insert(task.priority);
+  }
+  const std::vector<int> priorities(distinct.begin(), distinct.end());
+  const int levels = set.platform.stream_levels;
+  const int lowest = best_effort && levels != 1 ? 1 : 0;
+  const int wanted = lowest + static_cast<int>(priorities.size());
+  const int excess = levels == 0 ? 0 : std::max(0, wanted - levels);
+  layout.levels_shared |= excess > 0;
+  for (StreamPlace& stream : layout.streams) {
+    const Task& task = set.tasks[stream.task];
+    if (stream.process != process || task.best_effort) continue;
+    const auto rank = std::ranges::lower_bound(priorities, task.priority) - priorities.begin();
+    stream.level = lowest + std::max(0, static_cast<int>(rank) - excess);
+  }
+}
+
+}  // namespace
+
+StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t resource) {
+  StreamLayout layout;
+  for (std::size_t task = 0; task < set.tasks.size(); ++task) {
+    if (std::ranges::count(plan.cases_of(task), resource, &Case::resource) == 0) continue;
+    const std::string& name = set.tasks[task].process;
+    const auto known = std::ranges::find(layout.processes, name);
+    layout.streams.push_back({task, static_cast<std::size_t>(known - layout.processes.begin())});
+    if (known == layout.processes.end()) layout.processes.push_back(name);
+  }
+  for (std::size_t process = 0; process < layout.processes.size(); ++process) {
+    assign_levels(set, process, layout);
+  }
+  return layout;
+}
+
+Duration launch_delay(const Platform& platform, std::size_t streams) {
+  return platform.launch_latency + platform.launch_cost * (static_cast<std::int64_t>(streams) - 1);
+}
+
+Duration gap_on_streams(const Platform& platform) {
+  return std::max(platform.stream_gap, platform.kernel_gap);
+}
+
+Duration longest_turn(const Platform& platform) {
+  return std::max(platform.time_slice, platform.own_slice + 2 * platform.process_switch);
+}
+
+}  // namespace takt

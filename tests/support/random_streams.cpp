@@ -1,0 +1,108 @@
+#include "support/random_streams.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "takt/occupancy.hpp"
+
+namespace takt::testing {
+namespace {
+
+template <class T, std::size_t Count>
+T pick(Dice& dice, const std::array<T, Count>& from) {
+  return from[dice.from(0, Count - 1)];
+}
+
+Platform small_card(Dice& dice) {
+  Platform platform = *preset_platform("h100");
+  platform.sms = static_cast<int>(dice.from(1, 12));
+  platform.stream_levels = static_cast<int>(dice.from(0, 4));
+  platform.spreads_blocks = !dice.one_in(4);
+  if (dice.one_in(2)) {
+    platform.launch_latency = platform.launch_cost = platform.block_dispatch = {};
+    platform.stream_gap = platform.kernel_gap = platform.wave_gap = 10_ns;
+    platform.compute_slowdown = platform.half_full_slowdown = platform.unshaped_slowdown = 1;
+  }
+  platform.own_slice = dice.from(50_us, 400_us);
+  platform.process_switch = dice.from(0_us, 10_us);
+  platform.time_slice = dice.from(20_us, 400_us);
+  platform.neighbours = dice.one_in(10) ? 1 : 0;
+  return platform;
+}
+
+// What the kernels of one set have in common, since some arguments need all of them to.
+struct Family {
+  std::optional<Load> load{};
+  bool saturating = false;
+  bool light = false;
+  bool narrow = false;
+  bool gaps_in_shapes = false;
+};
+
+Load any_load(Dice& dice, const Family& family) {
+  if (family.saturating) return dice.one_in(2) ? Load::compute : Load::memory;
+  return family.load.value_or(static_cast<Load>(dice.from(0, 3)));
+}
+
+Stage any_kernel(Dice& dice, const Platform& platform, const Family& family, Duration wcet) {
+  Stage stage{.wcet = wcet, .bcet = dice.from(0_ns, wcet), .load = any_load(dice, family)};
+  Shape& shape = stage.shape;
+  shape.threads = pick(dice, std::array{32, 64, 128, 256, 512, 768, 1024});
+  shape.registers = family.light || !dice.one_in(4) ? 24 : 64;
+  shape.shared_memory =
+      kibibytes(family.light ? 0 : pick(dice, std::array{0, 0, 16, 48, 100, 200}));
+  const std::int64_t slots = std::int64_t{platform.sms} * occupancy(platform, {}, stage).most;
+  const std::int64_t waves = family.narrow || dice.one_in(2) ? 1 : dice.from(2, 6);
+  const std::int64_t last = dice.one_in(2) ? slots : dice.from(1, slots);
+  shape.blocks = family.narrow ? dice.from(1, 1 + platform.sms / 3) : (waves - 1) * slots + last;
+  shape.block_time = scaled_up(wcet, 1 / static_cast<double>(waves));
+  if (!family.gaps_in_shapes) return stage;
+  if (dice.one_in(5)) shape.blocks.reset();
+  if (dice.one_in(5)) shape.threads.reset();
+  if (dice.one_in(5)) shape.registers.reset();
+  if (dice.one_in(5)) shape.shared_memory.reset();
+  if (dice.one_in(5)) shape.block_time.reset();
+  return stage;
+}
+
+void add_features(Dice& dice, Task& task, bool processes) {
+  if (dice.one_in(4)) task.jitter = dice.from(0_ns, task.period * (dice.one_in(4) ? 2 : 1));
+  if (dice.one_in(8)) task.retries = static_cast<int>(dice.from(1, 2));
+  if (dice.one_in(8)) task.backlog = Backlog::latest;
+  if (processes) task.process = "p" + std::to_string(dice.from(0, 2));
+  if (dice.one_in(12)) task = {.name = task.name, .best_effort = true, .stages = task.stages};
+}
+
+}  // namespace
+
+TaskSet random_streams(std::uint64_t seed, const RandomStreamOptions& options) {
+  Dice dice(seed);
+  TaskSet set{.name = "streams-" + std::to_string(seed),
+              .platform = options.platform ? *options.platform : small_card(dice),
+              .policy = Policy::streams};
+  Family family{.saturating = dice.one_in(3),
+                .light = dice.one_in(2),
+                .narrow = dice.one_in(6),
+                .gaps_in_shapes = !options.plain && dice.one_in(4)};
+  if (dice.one_in(2) || options.plain) family.load = Load::timed;
+  const bool processes = !options.plain && dice.one_in(6);
+  const std::int64_t tasks = dice.from(2, 5);
+  const double load = (0.1 + 0.4 * dice.share()) * (family.narrow ? 3 : 1);
+  for (std::int64_t i = 0; i < tasks; ++i) {
+    Task& task = set.tasks.emplace_back();
+    task.name = "t" + std::to_string(i);
+    task.deadline = task.period = dice.from(1_ms, dice.one_in(2) ? 3_ms : 12_ms);
+    task.priority = static_cast<int>(dice.from(0, 4));
+    const std::int64_t kernels = dice.from(1, 4);
+    for (std::int64_t k = 0; k < kernels; ++k) {
+      const double share = 2 * load * dice.share() / static_cast<double>(tasks * kernels);
+      const Duration wcet = std::max(10_us, scaled_up(task.period, share));
+      task.stages.push_back(any_kernel(dice, set.platform, family, wcet));
+      task.stages.back().name = "k" + std::to_string(k);
+    }
+    if (!options.plain) add_features(dice, task, processes);
+  }
+  return set;
+}
+
+}  // namespace takt::testing

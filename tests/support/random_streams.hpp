@@ -1,0 +1,15 @@
+// Seeded random task sets on plain streams, with every feature that they have.
+#pragma once
+
+#include "support/random_sets.hpp"
+
+namespace takt::testing {
+
+struct RandomStreamOptions {
+  std::optional<Platform> platform{};  // else a small card, so that blocks often collide
+  bool plain = false;  // complete shapes, and none of processes, retries or best-effort tasks
+};
+
+TaskSet random_streams(std::uint64_t seed, const RandomStreamOptions& options = {});
+
+}  // namespace takt::testing
