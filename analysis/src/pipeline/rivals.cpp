@@ -38,9 +38,7 @@ class ContestBuilder {
  private:
   // Under EDF and FIFO, any task but a best-effort one is level: some of its jobs go first.
   Rank rank_of(const Task& other) const {
-    // A copy engine knows nothing of priorities, and on plain streams nobody stands in front of it.
-    const bool copies = kind_ == ResourceKind::upload || kind_ == ResourceKind::download;
-    if (copies && model_.set.policy == Policy::streams) return Rank::level;
+    if (copies_on_streams()) return Rank::level;
     if (other.best_effort) return Rank::below;
     if (supply_.order != Order::priority || other.priority == task_.priority) return Rank::level;
     return other.priority > task_.priority ? Rank::above : Rank::below;
@@ -142,7 +140,20 @@ class ContestBuilder {
     const Lateness unknown{.ready = endless, .end = endless};
     add_rival(first.task, Rank::level, queued, first.earliest,
               visits.size() == 1 ? lateness_[visits.front()] : unknown);
-    contest_.rivals.back().most = 1;
+    contest_.rivals.back().most = copies_on_streams() ? cases_to_queue() : 1;
+  }
+
+  // A copy engine knows nothing of priorities, and on plain streams nobody stands in front of it.
+  bool copies_on_streams() const {
+    const bool copies = kind_ == ResourceKind::upload || kind_ == ResourceKind::download;
+    return copies && model_.set.policy == Policy::streams;
+  }
+
+  // There, a copy that is issued only when the one before it has ended goes to the back.
+  std::int64_t cases_to_queue() const {
+    std::int64_t cases = visit_.work.pieces;
+    for (const std::size_t other : visit_.ahead) cases += model_.visits[other].work.pieces;
+    return cases;
   }
 
   void add_rival(std::size_t task, Rank rank, Duration cost, Duration earliest, Lateness late) {

@@ -44,20 +44,6 @@ class Adversary : public RandomScenario {
            draw(seed_, case_index, job, retries_left) % 2 == 0;
   }
 
-  Duration execution_time(const Plan& plan, std::size_t case_index,
-                          std::int64_t job) const override {
-    return std::max(1_ns, RandomScenario::execution_time(plan, case_index, job));
-  }
-
-  JobTimes job_times(const TaskSet& set, std::size_t task, std::int64_t job,
-                     Instant previous) const override {
-    JobTimes t = RandomScenario::job_times(set, task, job, previous);
-    if (job == 0 || !feeds_a_chain(set, task)) return t;
-    const Duration late = less_late(t.arrival - previous, set.tasks[task].period);
-    return {t.arrival - late, t.release - late};
-  }
-  static Duration less_late(Duration a, Duration b) { return std::max(a - b, Duration{}); }
-
  private:
   std::uint64_t seed_;
 };
