@@ -59,13 +59,6 @@ Explanation Excerpt::explain(std::size_t task, const AnalysisOptions& options) c
                                         : explain_loop(set_, plan_, task, options);
 }
 
-bool stands_alone(const Model& model, std::size_t resource) {
-  return std::ranges::all_of(model.visitors[resource], [&](std::size_t v) {
-    const Task& task = model.set.tasks[model.visits[v].task];
-    return is_kernel_sequence(task) && !task.released_by;
-  });
-}
-
 Excerpt excerpt_alone(const Model& model, std::size_t resource) {
   Excerpt excerpt(model, resource);
   for (const std::size_t& v : model.visitors[resource]) {

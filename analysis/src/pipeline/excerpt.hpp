@@ -22,11 +22,7 @@ class Excerpt {
   Plan plan_;
 };
 
-// Whether the resource is a GPU on which every task is a sequence of kernels with arrivals of its
-// own. Nothing elsewhere then changes when its work comes.
-bool stands_alone(const Model& model, std::size_t resource);
-
-// The tasks of such a GPU, in the order of its visitors.
+// The tasks of a GPU that stands alone, in the order of its visitors.
 Excerpt excerpt_alone(const Model& model, std::size_t resource);
 
 }  // namespace takt::pipeline

@@ -146,7 +146,7 @@ Explanation explain_pipeline(const TaskSet& set, const Plan& plan, std::size_t t
   const pipeline::Model model(set, plan);
   const std::size_t first = model.graphs[task].first;
   const std::size_t resource = model.visits[first].resource;
-  if (pipeline::stands_alone(model, resource)) {
+  if (model.stands_alone(resource)) {
     const std::vector<std::size_t>& visitors = model.visitors[resource];
     const auto place = std::ranges::find(visitors, first) - visitors.begin();
     return pipeline::excerpt_alone(model, resource).explain(place, options);

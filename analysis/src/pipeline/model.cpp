@@ -1,5 +1,7 @@
 #include "pipeline/model.hpp"
 
+#include <fmt/core.h>
+
 #include "loop/costs.hpp"
 #include "takt/core_latency.hpp"
 #include "takt/error.hpp"
@@ -7,8 +9,8 @@
 namespace takt::pipeline {
 namespace {
 
-// Relating every segment of a graph to every other takes time and room in their square.
-constexpr std::size_t most_graph_segments = 4096;
+// Relating every visit to every other takes time in their square.
+constexpr std::size_t most_visits = 2048;
 
 // How many of the set's longest periods or jobs a bound may span.
 constexpr std::int64_t horizon_spans = 1024;
@@ -45,9 +47,9 @@ void add_visit(Model& model, std::size_t task, const Segment& segment) {
 
 void find_ancestors(Model& model, std::size_t task) {
   Graph& graph = model.graphs[task];
-  if (graph.count > most_graph_segments) {
-    throw InputError("the stage graph of '" + model.set.tasks[task].name + "' has more than " +
-                     std::to_string(most_graph_segments) + " segments; merge some of its stages");
+  if (graph.count > most_visits) {
+    throw InputError(fmt::format("the stage graph of '{}' has more than {} segments; merge stages",
+                                 model.set.tasks[task].name, most_visits));
   }
   for (std::size_t v = graph.first; v < graph.end(); ++v) {
     boost::dynamic_bitset<> ancestors(graph.count);
@@ -122,12 +124,23 @@ void find_root(Model& model, std::size_t task) {
     graph.lead += std::ranges::max_element(visits, {}, &Visit::news)->news;
   }
   graph.root = task;
+  if (model.set.tasks[task].released_by) graph.sources.resize(model.graphs.size());
   while (const auto source = model.set.tasks[graph.root].released_by) {
     graph.root = *source;
+    graph.sources.set(*source);
     graph.earliest += model.graphs[*source].best;
   }
   const Task& root = model.set.tasks[graph.root];
   if (!root.best_effort) graph.period = least_separation(root);
+}
+
+void check_size(const Model& model, std::size_t resource) {
+  if (model.visitors[resource].size() <= most_visits || model.stands_alone(resource)) return;
+  throw InputError(fmt::format(
+      "'{}': jobs come to {} at {} places in their pipelines, and at most {} can be analysed; merge "
+      "stages or split the set",
+      model.set.name, model.plan.resources[resource].name, model.visitors[resource].size(),
+      most_visits));
 }
 
 Duration horizon_of(const Model& model) {
@@ -157,6 +170,7 @@ Model::Model(const TaskSet& of, const Plan& lowered)
   graphs.reserve(set.tasks.size());
   for (std::size_t task = 0; task < set.tasks.size(); ++task) add_graph(*this, task);
   for (std::size_t task = 0; task < set.tasks.size(); ++task) find_root(*this, task);
+  for (std::size_t resource = 0; resource < visitors.size(); ++resource) check_size(*this, resource);
   horizon = horizon_of(*this);
   patience = patience_of(*this);
 }
@@ -167,9 +181,14 @@ bool Model::precedes(std::size_t a, std::size_t b) const {
 }
 
 bool Model::releases(std::size_t a, std::size_t b) const {
-  std::optional<std::size_t> source = set.tasks[b].released_by;
-  while (source && *source != a) source = set.tasks[*source].released_by;
-  return source.has_value();
+  return !graphs[b].sources.empty() && graphs[b].sources[a];
+}
+
+bool Model::stands_alone(std::size_t resource) const {
+  return std::ranges::all_of(visitors[resource], [&](std::size_t v) {
+    const Task& task = set.tasks[visits[v].task];
+    return is_kernel_sequence(task) && !task.released_by;
+  });
 }
 
 }  // namespace takt::pipeline

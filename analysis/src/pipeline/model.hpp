@@ -40,6 +40,7 @@ struct Graph {
 
   // Tasks that release one another share a clock: the arrivals of the task that none releases.
   std::size_t root = 0;
+  boost::dynamic_bitset<> sources{};  // by task; empty for a root
   Duration period{};    // 0 if the root is best-effort
   Duration earliest{};  // its job's arrival, from the root's
 
@@ -54,6 +55,10 @@ struct Model {
 
   // Whether a job of task `a` must end before the job of `b` with the same root arrives.
   bool releases(std::size_t a, std::size_t b) const;
+
+  // Whether the resource is a GPU on which every task is a sequence of kernels with arrivals of its
+  // own. Nothing elsewhere then changes when its work comes.
+  bool stands_alone(std::size_t resource) const;
 
   const TaskSet& set;
   const Plan& plan;

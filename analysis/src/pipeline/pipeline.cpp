@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/excerpt.hpp"
 #include "pipeline/reasons.hpp"
 #include "takt/display.hpp"
 #include "takt/error.hpp"
@@ -48,7 +47,7 @@ void add_assumptions(const TaskSet& set, const Plan& plan, std::vector<std::stri
 
 void refuse_exact(const Model& model) {
   for (std::size_t resource = 0; resource < model.supplies.size(); ++resource) {
-    if (pipeline::stands_alone(model, resource)) continue;
+    if (model.stands_alone(resource)) continue;
     throw InputError(fmt::format(
         "'{}': the exact method covers only sequences of kernels with arrivals of their own, and "
         "{} has other work; use --method sporadic",

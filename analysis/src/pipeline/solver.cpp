@@ -54,7 +54,7 @@ Solver::Solver(const Model& model, const AnalysisOptions& options)
   start_from_best_cases();
   std::vector<std::size_t> holistic;
   for (std::size_t resource = 0; resource < model.supplies.size(); ++resource) {
-    if (stands_alone(model, resource)) {
+    if (model.stands_alone(resource)) {
       solve_alone(resource, options);
       continue;
     }
