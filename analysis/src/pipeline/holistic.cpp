@@ -5,8 +5,8 @@
 namespace takt::pipeline {
 namespace {
 
-// For each visitor. The analysis is repeated until the jitters settle, so it must be brief.
-constexpr std::int64_t work_budget = 200'000;
+// The analysis is repeated until the jitters settle, so it gets less than a GPU alone would.
+constexpr std::int64_t work_budget = 10'000'000;
 
 struct Arrivals {
   Duration separation{};

@@ -136,11 +136,12 @@ void find_root(Model& model, std::size_t task) {
 
 void check_size(const Model& model, std::size_t resource) {
   if (model.visitors[resource].size() <= most_visits || model.stands_alone(resource)) return;
-  throw InputError(fmt::format(
-      "'{}': jobs come to {} at {} places in their pipelines, and at most {} can be analysed; merge "
-      "stages or split the set",
-      model.set.name, model.plan.resources[resource].name, model.visitors[resource].size(),
-      most_visits));
+  throw InputError(
+      fmt::format("'{}': jobs come to {} at {} places in their pipelines, and at most {} can be "
+                  "analysed; merge "
+                  "stages or split the set",
+                  model.set.name, model.plan.resources[resource].name,
+                  model.visitors[resource].size(), most_visits));
 }
 
 Duration horizon_of(const Model& model) {
@@ -170,7 +171,8 @@ Model::Model(const TaskSet& of, const Plan& lowered)
   graphs.reserve(set.tasks.size());
   for (std::size_t task = 0; task < set.tasks.size(); ++task) add_graph(*this, task);
   for (std::size_t task = 0; task < set.tasks.size(); ++task) find_root(*this, task);
-  for (std::size_t resource = 0; resource < visitors.size(); ++resource) check_size(*this, resource);
+  for (std::size_t resource = 0; resource < visitors.size(); ++resource)
+    check_size(*this, resource);
   horizon = horizon_of(*this);
   patience = patience_of(*this);
 }

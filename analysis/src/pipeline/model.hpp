@@ -41,8 +41,8 @@ struct Graph {
   // Tasks that release one another share a clock: the arrivals of the task that none releases.
   std::size_t root = 0;
   boost::dynamic_bitset<> sources{};  // by task; empty for a root
-  Duration period{};    // 0 if the root is best-effort
-  Duration earliest{};  // its job's arrival, from the root's
+  Duration period{};                  // 0 if the root is best-effort
+  Duration earliest{};                // its job's arrival, from the root's
 
   std::size_t end() const { return first + count; }
 };

@@ -135,9 +135,15 @@ TaskResult Solver::evaluate(std::size_t task) {
 
   const Duration arrival = latest_arrival(task);
   const Duration release = capped(arrival + graph.lead);
-  const Queueing queueing = queueing_of(model_, lateness_, task, result.visits, result.service,
-                                        less(arrival, graph.earliest));
-  const Duration start = capped(release + wait_of(task, release, queueing.by_root));
+  const Overlap overlap = overlap_of(task, release);
+  Queueing queueing{endless, endless};
+  if (!overlap.settles || overlap.time > Duration{} || graph.root != task) {
+    queueing = queueing_of(model_, lateness_, task, result.visits, result.service,
+                           less(arrival, graph.earliest));
+  }
+  const bool by_overlap = overlap.settles || (overlap.may_settle && queueing.by_root >= endless);
+  const Duration start =
+      capped(release + std::min(queueing.by_root, by_overlap ? overlap.time : endless));
   place_visits(task, result, start);
   place_on_cores(task, result, start);
   result.response =
@@ -166,20 +172,22 @@ Duration Solver::latest_arrival(std::size_t task) const {
 // A hosted job also waits no longer than until the latest end of the one before it. That can prove
 // that it never waits. Where holistic bounds cap its ends it can settle at more than nothing, but
 // if it keeps creeping up, the bound on the backlog is the quicker way.
-Duration Solver::wait_of(std::size_t task, Duration release, Duration by_queueing) {
+Solver::Overlap Solver::overlap_of(std::size_t task, Duration release) {
   const Graph& graph = model_.graphs[task];
-  if (!graph.hosted || release >= endless) return by_queueing;
+  if (!graph.hosted || release >= endless) return {};
+  Overlap& overlap = overlaps_[task];
   Duration over{};
-  bool capped_ends = false;
+  overlap.may_settle = false;
   for (std::size_t v = graph.first; v < graph.end(); ++v) {
     over = std::max(over, capped(lateness_[v].end + model_.visits[v].news));
-    capped_ends = capped_ends || holistic_[v].response < endless;
+    overlap.may_settle = overlap.may_settle || holistic_[v].response < endless;
   }
-  Overlap& overlap = overlaps_[task];
   const Duration time = less(over, graph.period + release);
-  if (time > overlap.time) overlap = {time, overlap.rises + 1};
-  const bool creeps = overlap.rises > exact_rounds(model_) / 2 && by_queueing < endless;
-  return time == Duration{} || (capped_ends && !creeps) ? std::min(time, by_queueing) : by_queueing;
+  if (time > overlap.time) ++overlap.rises;
+  overlap.time = time;
+  overlap.settles =
+      time == Duration{} || (overlap.may_settle && overlap.rises <= exact_rounds(model_) / 2);
+  return overlap;
 }
 
 // The response is from the last round. A later release puts the end off by as much, except under

@@ -44,6 +44,8 @@ class Solver {
   struct Overlap {
     Duration time{};
     int rises = 0;
+    bool may_settle = false;  // holistic bounds cap the job's ends
+    bool settles = false;     // it is nothing, or has not yet crept up for long
   };
 
   void solve_alone(std::size_t resource, const AnalysisOptions& options);
@@ -53,7 +55,7 @@ class Solver {
   VisitBound bound_of(std::size_t v) const;
   Duration last_end(std::size_t task) const;
   Duration latest_arrival(std::size_t task) const;
-  Duration wait_of(std::size_t task, Duration release, Duration by_queueing);
+  Overlap overlap_of(std::size_t task, Duration release);
   Duration holistic_end(std::size_t v) const;
   void place_visits(std::size_t task, const TaskResult& result, Duration start);
   void place_on_cores(std::size_t task, const TaskResult& result, Duration start);
