@@ -16,6 +16,9 @@ namespace {
 
 using testing::Dice;
 
+// A process has at most this many channels, and tasks that share one have no bound.
+constexpr int most_streams = 32;
+
 struct Family {
   Policy policy = Policy::preemptive;
   Order order = Order::priority;
@@ -35,11 +38,26 @@ std::vector<double> shares(int count, Dice& dice) {
   return all;
 }
 
+// A kernel gives way within 20 us. On streams it has timed blocks of 100 us that fill the card.
+void give_short_blocks(const TaskSet& set, Stage& stage) {
+  constexpr Duration block = 100_us;
+  stage.checkpoint = 20_us;
+  if (set.policy != Policy::streams) return;
+  stage.load = Load::timed;
+  const std::int64_t waves = ceil_div(stage.wcet, block);
+  stage.shape = {.blocks = waves * set.platform.sms * 2,
+                 .threads = 1024,
+                 .shared_memory = Bytes{},
+                 .registers = 24,
+                 .block_time = {{ceil_div(stage.wcet, Duration{waves})}}};
+}
+
 // Pre-processing, an upload, two kernels, a download and post-processing, with periods of 10 to
 // 100 ms and rate-monotonic priorities on the H100's overheads.
 TaskSet pipelines(const Family& family, std::uint64_t seed) {
   Dice dice(seed);
   TaskSet set{.platform = *preset_platform("h100"), .policy = family.policy, .order = family.order};
+  set.platform.stream_channels = most_streams;
   const std::vector<double> weights = shares(family.tasks, dice);
   std::vector<double> on_core(family.cores);
   for (int i = 0; i < family.tasks; ++i) on_core[i % family.cores] += weights[i];
@@ -52,7 +70,7 @@ TaskSet pipelines(const Family& family, std::uint64_t seed) {
       const Duration wcet = scaled_up(task.period, load);
       Stage stage{.name = fmt::format("s{}", task.stages.size()), .kind = kind, .wcet = wcet};
       stage.bcet = scaled_down(wcet, 0.5);
-      if (kind == StageKind::kernel) stage.checkpoint = 20_us;
+      if (kind == StageKind::kernel) give_short_blocks(set, stage);
       if (kind == StageKind::cpu) stage.core = i % family.cores;
       if (kind == StageKind::upload || kind == StageKind::download) {
         stage.size = {wcet.ns * set.platform.upload_bandwidth.bytes_per_second / 1'000'000'000};
@@ -113,7 +131,7 @@ bool print_tightness(const Family& family) {
 }
 
 void print_speed(Family family) {
-  family.tasks = 100;
+  family.tasks = family.policy == Policy::streams ? most_streams : 100;
   family.cores = 8;
   std::vector<double> times;
   std::size_t bounded = 0;
@@ -138,12 +156,13 @@ int main() {
   const std::vector<Family> families{{Policy::preemptive, Order::priority},
                                      {Policy::non_preemptive, Order::priority},
                                      {Policy::preemptive, Order::edf},
-                                     {Policy::non_preemptive, Order::fifo}};
+                                     {Policy::non_preemptive, Order::fifo},
+                                     {Policy::streams, Order::priority}};
   fmt::print("Bound / worst simulated job: 5 pipelines, the GPU at 50%, 2 cores at 25%\n");
   fmt::print("{:<25} {:>11} {:>7} {:>7} {:>7}\n", "", "bounded", "least", "median", "90%");
   bool safe = true;
   for (const Family& family : families) safe = print_tightness(family) && safe;
-  fmt::print("\nMilliseconds to analyse 100 pipelines on 8 cores\n");
+  fmt::print("\nMilliseconds to analyse 100 pipelines (32 on streams) on 8 cores\n");
   fmt::print("{:<25} {:>11} {:>7} {:>7}\n", "", "bounded", "median", "most");
   for (const Family& family : families) print_speed(family);
   return safe ? 0 : 1;

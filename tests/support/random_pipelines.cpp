@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/random_streams.hpp"
+
 namespace takt::testing {
 namespace {
 
@@ -48,6 +50,8 @@ void release_by(TaskSet& set, std::size_t index, std::size_t source) {
     stage.wcet = std::max(1_ns, scaled_down(stage.wcet, scale));
     stage.bcet = std::min(stage.wcet, scaled_down(stage.bcet, scale));
     stage.pieces.clear();
+    if (auto& block = stage.shape.block_time)
+      block = std::min(stage.wcet, scaled_up(*block, scale));
   }
   task.deadline = scaled_up(task.deadline, scale);
   task.period = set.tasks[source].period;
@@ -67,6 +71,29 @@ void add_chain(TaskSet& set, Dice& dice) {
   if (!chain.tasks.empty()) set.chains.push_back(chain);
 }
 
+void link_up(TaskSet& set, Dice& dice) {
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    Task& task = set.tasks[i];
+    if (task.protect) continue;
+    if (!dice.one_in(5)) make_pipeline(task, dice);
+    if (i == 0 || task.best_effort || !dice.one_in(4)) continue;
+    const auto source = static_cast<std::size_t>(dice.from(0, static_cast<std::int64_t>(i) - 1));
+    if (!set.tasks[source].best_effort) release_by(set, i, source);
+  }
+  if (dice.one_in(2)) add_chain(set, dice);
+}
+
+void split_gpu(TaskSet& set, Dice& dice) {
+  set.platform.partition_step = 1;
+  const int half = set.platform.sms / 2;
+  set.partitions = {{"loop", half, Policy::non_preemptive}, {"plain", half, Policy::streams}};
+  for (Task& task : set.tasks) {
+    task.process.clear();
+    if (std::ranges::count(task.stages, StageKind::kernel, &Stage::kind) == 0) continue;
+    task.partition = dice.from(0, 1);
+  }
+}
+
 }  // namespace
 
 TaskSet random_pipelines(std::uint64_t seed, const RandomSetOptions& options) {
@@ -77,15 +104,16 @@ TaskSet random_pipelines(std::uint64_t seed, const RandomSetOptions& options) {
     set.platform.cpu_wake_up = dice.from({}, scaled_up(options.shortest_period, 0.1));
     set.platform.copy_chunk = {dice.from(0, 2)};
   }
-  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
-    Task& task = set.tasks[i];
-    if (task.protect) continue;
-    if (!dice.one_in(5)) make_pipeline(task, dice);
-    if (i > 0 && !task.best_effort && dice.one_in(4)) {
-      release_by(set, i, static_cast<std::size_t>(dice.from(0, static_cast<std::int64_t>(i) - 1)));
-    }
-  }
-  if (dice.one_in(2)) add_chain(set, dice);
+  link_up(set, dice);
+  return set;
+}
+
+TaskSet random_stream_pipelines(std::uint64_t seed) {
+  TaskSet set = random_streams(seed);
+  Dice dice(~seed);
+  set.platform.cpu_wake_up = dice.from(0_us, 50_us);
+  link_up(set, dice);
+  if (set.platform.sms >= 2 && dice.one_in(4)) split_gpu(set, dice);
   return set;
 }
 

@@ -9,4 +9,7 @@ namespace takt::testing {
 // and tasks linked by `released_by` and into chains.
 TaskSet random_pipelines(std::uint64_t seed, const RandomSetOptions& options = {});
 
+// The same from a random set on plain streams, at times in partitions of which one is under a loop.
+TaskSet random_stream_pipelines(std::uint64_t seed);
+
 }  // namespace takt::testing

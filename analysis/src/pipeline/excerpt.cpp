@@ -29,8 +29,9 @@ Excerpt::Excerpt(const Model& model, std::size_t resource)
 // The cases are copied, not lowered again, since their times depend on the rest of the set.
 void Excerpt::add(Task timing, Route route, std::span<const std::size_t> visits) {
   timing.stages.clear();
-  const std::size_t first_case = plan_.cases.size();
+  PlannedTask planned{.route = route, .first_case = plan_.cases.size()};
   for (const std::size_t v : visits) {
+    planned.segments.push_back({plan_.cases.size(), model_.visits[v].cases.size()});
     const std::span stages = model_.set.tasks[model_.visits[v].task].stages;
     for (Case piece : model_.visits[v].cases) {
       if (piece.piece == 0) {
@@ -44,8 +45,8 @@ void Excerpt::add(Task timing, Route route, std::span<const std::size_t> visits)
     }
   }
   for (Stage& stage : timing.stages) stage.after.reset();
-  const std::size_t count = plan_.cases.size() - first_case;
-  plan_.tasks.push_back({route, first_case, count, {Segment{first_case, count}}});
+  planned.case_count = plan_.cases.size() - planned.first_case;
+  plan_.tasks.push_back(std::move(planned));
   set_.tasks.push_back(std::move(timing));
 }
 

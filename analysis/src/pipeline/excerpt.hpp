@@ -10,7 +10,7 @@ class Excerpt {
  public:
   Excerpt(const Model& model, std::size_t resource);
 
-  // Adds a task like `timing` whose stages are those of `visits`, in sequence.
+  // Adds a task like `timing` whose stages are those of `visits`, in sequence. Each is a segment.
   void add(Task timing, Route route, std::span<const std::size_t> visits);
 
   Bounds bounds(const AnalysisOptions& options) const;

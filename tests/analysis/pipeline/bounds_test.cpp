@@ -180,6 +180,23 @@ TEST_CASE("a GPU with only kernel sequences keeps the bounds that it has alone")
   }
 }
 
+TEST_CASE("each partition of a kernel-only set is analysed under its own policy") {
+  const TaskSet set = pipeline_set(R"(
+  - {name: a, partition: one, period: 10ms, stages: [{kernel: k, wcet: 1ms, load: timed}]}
+  - {name: b, partition: one, period: 20ms, stages: [{kernel: k, wcet: 2ms, load: timed}]}
+  - {name: c, partition: two, period: 10ms, stages: [{kernel: k, wcet: 1ms, load: timed}]}
+  - {name: d, partition: two, period: 20ms, stages: [{kernel: k, wcet: 2ms, load: timed}]}
+partitions: [{name: one, sms: 8, policy: preemptive}, {name: two, sms: 8, policy: non-preemptive}])",
+                                   "platform: {base: ideal, sms: 16}\npolicy: preemptive");
+  const Plan plan = lower(set);
+  const Duration brief = plan.cases_of(0).front().wcet;
+  const Duration longer = plan.cases_of(1).front().wcet;
+  CHECK(bound_of(set, "a") == brief);
+  CHECK(bound_of(set, "b") == brief + longer);
+  CHECK(bound_of(set, "c") == brief + longer - 1_ns);
+  CHECK(explain(set, 2).terms.back().kind == Term::Kind::blocking);
+}
+
 TEST_CASE("the exact method refuses a pipeline") {
   const TaskSet set = pipeline_set("\n  - {name: t, period: 9ms, stages: [{cpu: a, wcet: 1ms}]}");
   CHECK_CONTAINS(testing::message_of([&] { analyze(set, {.method = Method::exact}); }),

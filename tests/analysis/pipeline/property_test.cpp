@@ -80,12 +80,12 @@ std::string attack(const TaskSet& set, const Bounds& bounds, std::uint64_t seed,
 }
 
 // TAKT_EFFORT multiplies the number of sets, for a longer hunt.
-void attack_sets(const RandomSetOptions& options, std::uint64_t first_seed, int sets) {
+void attack_sets(int sets, const std::function<TaskSet(std::uint64_t)>& make) {
   const char* effort = std::getenv("TAKT_EFFORT");
   const std::uint64_t count = static_cast<std::uint64_t>(sets) * (effort ? std::stoull(effort) : 1);
   Tally tally;
-  for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
-    const TaskSet set = testing::random_pipelines(seed, options);
+  for (std::uint64_t seed = 0; seed < count; ++seed) {
+    const TaskSet set = make(seed);
     const Bounds bounds = analyze(set);
     for (std::uint64_t run = 0; run < 2; ++run) {
       const std::string exceeded = attack(set, bounds, 2 * seed + run, tally);
@@ -103,7 +103,7 @@ RandomSetOptions tiny_pipelines() {
 }
 
 TEST_CASE("no simulated pipeline or chain exceeds its bound under the dispatch loop") {
-  attack_sets(tiny_pipelines(), 0, 1200);
+  attack_sets(1200, [](auto seed) { return testing::random_pipelines(seed, tiny_pipelines()); });
 }
 
 TEST_CASE(
@@ -113,7 +113,11 @@ TEST_CASE(
   options.most_load = 1.3;
   options.shortest_period = 12_ns;
   options.longest_period = 60_ns;
-  attack_sets(options, 1U << 24U, 1200);
+  attack_sets(1200, [&](auto seed) { return testing::random_pipelines(~seed, options); });
+}
+
+TEST_CASE("no simulated pipeline or chain exceeds its bound on plain streams or in partitions") {
+  attack_sets(200, testing::random_stream_pipelines);
 }
 
 TEST_CASE("a pipeline's terms add up to its bound, and a missing bound has a reason") {
