@@ -73,6 +73,17 @@ TEST_CASE("blocking is charged at each return to the GPU, as far as there is wor
   CHECK(bound_of(pipeline_set(urgent + "]}"), "urgent") == 13_ms);
 }
 
+TEST_CASE("the work that a job's first visit held up delays its second") {
+  const TaskSet set = pipeline_set(R"(
+  - {name: frequent, period: 4ms, stages: [{kernel: a, wcet: 1ms}]}
+  - name: twice
+    period: 100ms
+    stages: [{kernel: a, wcet: 10ms}, {cpu: b, wcet: 1us}, {kernel: c, wcet: 1ms}])");
+  CHECK(worst_responses(set, {}, 100_ms)[1] == 15_ms);
+  CHECK(bound_of(set, "twice") >= 15_ms);
+  CHECK(bound_of(set, "twice") <= 16'001_us);
+}
+
 TEST_CASE("a rival's job is charged once to a job that visits its core twice") {
   const TaskSet set = pipeline_set(R"(
   - {name: rival, period: 50ms, stages: [{cpu: run, wcet: 10ms, core: 0}]}

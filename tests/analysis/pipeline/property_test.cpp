@@ -116,6 +116,36 @@ TEST_CASE(
   attack_sets(1200, [&](auto seed) { return testing::random_pipelines(~seed, options); });
 }
 
+// Tasks that contend for one resource and suspend on cores of their own, with no overheads. Their
+// bounds are often reached, so a slip of one job in any count shows.
+TaskSet suspending_tasks(std::uint64_t seed) {
+  testing::Dice dice(seed);
+  TaskSet set{.name = "suspending", .policy = Policy::non_preemptive};
+  const bool on_core = dice.one_in(2);
+  if (!on_core && dice.one_in(2)) set.order = dice.one_in(3) ? Order::fifo : Order::edf;
+  const std::int64_t tasks = dice.from(2, 3);
+  for (std::int64_t i = 0; i < tasks; ++i) {
+    Task task{.name = "t" + std::to_string(i), .priority = static_cast<int>(tasks - i)};
+    Duration total{};
+    bool shared = dice.one_in(2);
+    for (std::int64_t s = dice.from(shared ? 1 : 2, 4); s > 0; --s, shared = !shared) {
+      Stage stage{.name = "s" + std::to_string(s), .kind = StageKind::cpu};
+      total += stage.wcet = dice.from(1_ns, 3_ns * (i + 1));
+      if (shared && on_core) stage.core = 0;
+      if (shared && !on_core) stage.kind = StageKind::kernel;
+      task.stages.push_back(stage);
+    }
+    task.deadline = task.period = total * (i + 1) + dice.from(1_ns, 12_ns);
+    set.tasks.push_back(task);
+  }
+  set.chains.push_back({.name = "chain", .tasks = {0, 1}});
+  return set;
+}
+
+TEST_CASE("no simulated task that suspends exceeds its bound") {
+  attack_sets(2000, suspending_tasks);
+}
+
 TEST_CASE("no simulated pipeline or chain exceeds its bound on plain streams or in partitions") {
   attack_sets(200, testing::random_stream_pipelines);
 }
