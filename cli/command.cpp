@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "takt/error.hpp"
+#include "takt/executor.hpp"
 #include "takt/units.hpp"
 #include "takt/version.hpp"
 
@@ -98,6 +98,12 @@ Exit run_program(const std::vector<Command>& commands, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Exit::ok : Exit::bad_input;
   } catch (const NoGpuError& error) {
+    fmt::print(
+        stderr,
+        "takt: no usable GPU: {}.\n`takt simulate` runs a task set in virtual time, with no GPU.\n",
+        error.what());
+    return Exit::no_gpu;
+  } catch (const RunError& error) {
     return report(error, Exit::no_gpu);
   } catch (const std::exception& error) {
     return report(error, Exit::bad_input);

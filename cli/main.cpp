@@ -5,6 +5,9 @@ namespace takt::cli {
 // Each is defined in the file of its name.
 Command analyze_command();
 Command simulate_command();
+Command calibrate_command();
+Command run_command();
+Command validate_command();
 Command tune_command();
 Command sweep_command();
 
@@ -16,6 +19,9 @@ int main(int argc, char** argv) {
       {
           analyze_command(),
           simulate_command(),
+          calibrate_command(),
+          run_command(),
+          validate_command(),
           tune_command(),
           sweep_command(),
       },

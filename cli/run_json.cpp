@@ -72,6 +72,7 @@ Json run_json(const Recording& run, const Plan& plan) {
         record.count;
   }
   if (run.measured) {
+    json["warnings"] = platform_warnings(run);
     json["machine"] = {{"card", run.machine.card},
                        {"driver", run.machine.driver},
                        {"least_sm_mhz", run.machine.least_sm_mhz},
@@ -96,12 +97,10 @@ void print_json(const Recording& run) {
   fmt::print("{}\n", run_json(run, lower(run.set)).dump());
 }
 
-void print_json(const Recording& run, const Bounds& bounds, const Validation& validation,
-                const std::vector<std::string>& warnings) {
+void print_json(const Recording& run, const Bounds& bounds, const Validation& validation) {
   const Plan plan = lower(run.set);
   Json json = run_json(run, plan);
   json["bounds_hold"] = validation.holds();
-  json["warnings"] = warnings;
   for (std::size_t i = 0; i < run.tasks.size(); ++i) {
     Json& task = json["tasks"][i];
     task["bound_ns"] = ns_or_null(bounds.tasks[i].worst);

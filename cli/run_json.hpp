@@ -8,7 +8,6 @@ namespace takt::cli {
 void print_json(const Recording& run);
 
 // The same, with each task's bound and violations.
-void print_json(const Recording& run, const Bounds& bounds, const Validation& validation,
-                const std::vector<std::string>& warnings);
+void print_json(const Recording& run, const Bounds& bounds, const Validation& validation);
 
 }  // namespace takt::cli

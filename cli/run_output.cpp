@@ -7,6 +7,7 @@
 #include "table.hpp"
 #include "takt/display.hpp"
 #include "takt/names.hpp"
+#include "takt/validation.hpp"
 
 namespace takt::cli {
 namespace {
@@ -94,6 +95,7 @@ void print_timing(const Recording& run, bool stages) {
 }
 
 void print_breaches(const Recording& run) {
+  for (const std::string& warning : platform_warnings(run)) fmt::print("\nWarning: {}\n", warning);
   if (run.breaches.empty()) return;
   constexpr std::size_t most_shown = 8;
   std::vector<BreachRecord> breaches = run.breaches;

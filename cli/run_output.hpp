@@ -11,7 +11,7 @@ void print_heading(const Recording& run);
 // Each task's determinism, each chain's latencies, and with `stages` each case's execution time.
 void print_timing(const Recording& run, bool stages);
 
-// The assumptions that the run broke, worst first.
+// The assumptions that the run broke, worst first, and any doubts about its platform.
 void print_breaches(const Recording& run);
 
 }  // namespace takt::cli

@@ -1,8 +1,10 @@
 # The language level, warnings and sanitizers of every target in this project.
 function(takt_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  # CMake learnt this flag of nvcc only in 3.25.2.
+  target_compile_options(${target} PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20>)
   set_target_properties(${target} PROPERTIES
-    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+    CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)
   set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
   if(TAKT_WERROR)
     list(APPEND warnings -Werror)

@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX "main\\.cpp$")
 add_library(takt_test_support STATIC ${support})
 takt_configure(takt_test_support)
 target_include_directories(takt_test_support PUBLIC .)
@@ -8,7 +9,11 @@ target_compile_definitions(takt_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_AS
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "TAKT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TAKT_BIN_DIR=\"$<TARGET_FILE_DIR:takt>\"")
 target_link_libraries(takt_test_support
-  PUBLIC takt::analysis doctest::doctest fmt::fmt nlohmann_json::nlohmann_json)
+  PUBLIC takt::executor doctest::doctest fmt::fmt nlohmann_json::nlohmann_json)
+
+add_library(takt_test_main OBJECT support/main.cpp)
+takt_configure(takt_test_main)
+target_link_libraries(takt_test_main PUBLIC takt_test_support)
 
 # test_<folder>, from every source file under that folder. It sees the libraries' private headers.
 function(takt_suite folder)
@@ -16,14 +21,21 @@ function(takt_suite folder)
   add_executable(test_${folder} ${sources})
   takt_configure(test_${folder})
   target_include_directories(test_${folder} PRIVATE ${PROJECT_SOURCE_DIR}/${folder}/src)
-  target_link_libraries(test_${folder} PRIVATE takt_test_support)
+  target_link_libraries(test_${folder} PRIVATE takt_test_main)
 endfunction()
 
-foreach(folder taskmodels analysis cli)
+foreach(folder taskmodels analysis executor cli)
   takt_suite(${folder})
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()
 add_dependencies(test_cli takt)
+
+# Needs a card, so `./dev gpu-test` runs it and ctest does not.
+if(TAKT_HAS_CUDA)
+  takt_suite(gpu)
+  target_include_directories(test_gpu PRIVATE ${PROJECT_SOURCE_DIR}/executor ${PROJECT_SOURCE_DIR}/executor/src)
+  add_dependencies(test_gpu takt)
+endif()
 
 # bench_<name>, from bench/<name>.cpp.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)

@@ -1,5 +1,7 @@
 #include "takt/validation.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace takt {
@@ -67,6 +69,33 @@ Validation validate(const Recording& run, const Bounds& bounds) {
                                  within(run.chains[i].data_age, bounds.chains[i].data_age));
   }
   return result;
+}
+
+std::vector<std::string> platform_warnings(const Recording& run) {
+  const Platform& platform = run.set.platform;
+  std::vector<std::string> warnings;
+  if (!run.measured) return warnings;
+  const auto warn = [&](const std::string& problem) {
+    warnings.push_back(
+        fmt::format("The platform '{}' {}. Run `takt calibrate` and use the file that it writes.",
+                    platform.name, problem));
+  };
+  const bool slower = std::ranges::any_of(run.breaches, [](const BreachRecord& record) {
+    const BreachKind kind = record.worst.kind;
+    return kind == BreachKind::slow_handoff || kind == BreachKind::late_refill ||
+           kind == BreachKind::late_release;
+  });
+  if (platform.basis == Basis::ideal) {
+    warn("has no overheads, which is too optimistic for any card");
+  } else if (!platform.card.empty() && platform.card != run.machine.card) {
+    warn(fmt::format("is for the card {}, and this is {}", platform.card, run.machine.card));
+  } else if (!platform.driver.empty() && platform.driver != run.machine.driver) {
+    warn(fmt::format("was measured with driver {}, and this is {}", platform.driver,
+                     run.machine.driver));
+  }
+  if (slower && platform.basis != Basis::ideal)
+    warn("is too optimistic: this run had longer overheads than it allows");
+  return warnings;
 }
 
 bool met_deadlines(const Recording& run) {

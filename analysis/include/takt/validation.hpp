@@ -32,6 +32,9 @@ struct Validation {
 // `bounds` are for the run's tasks and chains, in order.
 Validation validate(const Recording& run, const Bounds& bounds);
 
+// Signs, each a sentence, that a measured run's platform is not its card or is too optimistic.
+std::vector<std::string> platform_warnings(const Recording& run);
+
 // Whether every job of the run completed, or was dropped on purpose, by its deadline, and every
 // chain kept its latency.
 bool met_deadlines(const Recording& run);

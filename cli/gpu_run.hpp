@@ -1,0 +1,28 @@
+// Running a task set on the GPU with synthetic stages, for `run` and `validate`.
+#pragma once
+
+#include "command.hpp"
+#include "spec_arguments.hpp"
+#include "takt/recording.hpp"
+
+namespace takt::cli {
+
+struct GpuRunArguments {
+  Duration duration{};
+  std::uint64_t device = 0;
+  double faults = 0;
+  std::uint64_t seed = 1;
+  bool stages = false;
+  bool json = false;
+  std::string output;
+
+  void declare(Arguments& arguments);
+
+  // Shows progress, and saves the run if asked. Ctrl-C ends it early and keeps the results.
+  Recording run(const TaskSet& set, const SpecArguments& specs) const;
+};
+
+// `least`, or longer if every task needs it to have ten jobs.
+Duration default_duration(const TaskSet& set, Duration least);
+
+}  // namespace takt::cli

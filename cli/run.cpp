@@ -1,0 +1,39 @@
+#include "gpu_run.hpp"
+#include "run_json.hpp"
+#include "run_output.hpp"
+
+namespace takt::cli {
+namespace {
+
+struct Options {
+  SpecArguments specs;
+  GpuRunArguments gpu;
+};
+
+Exit run(const Options& options) {
+  const Recording recording = options.gpu.run(options.specs.load_one(), options.specs);
+  if (options.gpu.json) {
+    print_json(recording);
+  } else {
+    print_heading(recording);
+    print_timing(recording, options.gpu.stages);
+    print_breaches(recording);
+  }
+  return met_deadlines(recording) ? Exit::ok : Exit::failed;
+}
+
+std::function<Exit()> declare(Arguments& arguments) {
+  const auto options = std::make_shared<Options>();
+  options->specs.declare(arguments);
+  options->gpu.declare(arguments);
+  return [options] { return run(*options); };
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "Run a task set on the GPU, with synthetic stages, and report its timing",
+          declare};
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,166 @@
+// The executor's Gpu, on CUDA.
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+
+#include "cuda/copies/copies.hpp"
+#include "cuda/loop_server.hpp"
+#include "cuda/stage_cut.hpp"
+#include "cuda/streams/streams.hpp"
+#include "loop/link.hpp"
+
+namespace takt::cuda {
+namespace {
+
+// Leaves the calling thread on the whole GPU, whichever partitions it entered meanwhile.
+class Visit {
+ public:
+  explicit Visit(const Place& whole, int ordinal) : ordinal_(ordinal) { whole.enter(); }
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() { cudaSetDevice(ordinal_); }
+
+ private:
+  int ordinal_;
+};
+
+class CudaRun : public GpuRun {
+ public:
+  CudaRun(const ServerContext& context, Places places)
+      : context_(context), places_(std::move(places)), work_(context.program, context.plan) {}
+
+  std::unique_ptr<RealServer> server(std::size_t index) override {
+    const Visit visit(places_({}), context_.options.ordinal);
+    const Resource& resource = context_.plan.resources[index];
+    const Place& place = places_(resource.partition);
+    if (resource.kind != ResourceKind::gpu) return copy_server(context_, index, place);
+    if (resource.policy == Policy::streams) return stream_server(context_, index, place, work_);
+    return loop_server(context_, index, place, work_);
+  }
+
+ private:
+  const ServerContext& context_;
+  Places places_;
+  StageWork work_;
+};
+
+Card card_of(int ordinal) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "to identify the card");
+  std::array<char, 32> bus{};
+  check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), ordinal), "to identify the card");
+  return {properties.name, bus.data(), properties.multiProcessorCount, properties.integrated != 0};
+}
+
+class CudaGpu : public Gpu {
+ public:
+  explicit CudaGpu(int ordinal)
+      : ordinal_(ordinal), card_(card_of(ordinal)), whole_(whole_gpu(ordinal)) {
+    whole_->enter();
+  }
+
+  const Card& card() const override { return card_; }
+
+  std::shared_ptr<std::byte> mapped_memory(std::size_t size) override {
+    whole_->enter();
+    return std::static_pointer_cast<std::byte>(std::shared_ptr<void>(allocate_mapped(size)));
+  }
+
+  void bind_synthetic(Program& program) override {
+    const Visit visit(*whole_, ordinal_);
+    const std::shared_ptr<LargeBuffer> buffer = large_buffer();
+    bind_synthetic_copies(program);
+    bind_synthetic_streams(program, places_of(program.set), buffer);
+    bind_synthetic_kernels(program, places_of(program.set), buffer);
+  }
+
+  std::vector<Piece> cut(const Program& program, std::size_t task, std::size_t stage,
+                         Duration limit) override {
+    const Visit visit(*whole_, ordinal_);
+    const std::shared_ptr<LargeBuffer> buffer = large_buffer();
+    return cut_stage(program, task, stage, limit,
+                     places_of(program.set)(program.set.tasks[task].partition), *buffer);
+  }
+
+  std::unique_ptr<GpuRun> prepare(const ServerContext& context) override {
+    whole_->enter();
+    return std::make_unique<CudaRun>(context, places_of(context.program.set));
+  }
+
+  void set_clock(RunClock& clock, Duration lead) override {
+    whole_->enter();
+    const OwnedStream stream = whole_->make_stream(0);
+    if (!reading_) reading_.emplace(1);
+    std::int64_t& reading = *reading_->data();
+    loop::store(reading, std::int64_t{0});
+    launch_clock_reader(stream.get(), &reading, 1_ms);
+    check(cudaGetLastError(), "to read the GPU's clock");
+    std::int64_t last = 0;
+    for (cudaError_t status = cudaErrorNotReady; status == cudaErrorNotReady;) {
+      status = cudaStreamQuery(stream.get());
+      const std::int64_t seen = loop::load(reading);
+      if (last == 0 && seen != 0) clock.set(seen, wall_now(), lead);
+      if (std::exchange(last, seen) != seen) clock.observe(seen);
+    }
+    synchronize(stream.get(), "to read the GPU's clock");
+  }
+
+  void calibrate_card(const CalibrationOptions& options, Calibration& calibration) override {
+    const Visit visit(*whole_, ordinal_);
+    calibrate_copies(options, calibration);
+    calibrate_streams(options, calibration);
+  }
+
+ private:
+  // It is freed when no synthetic stage is left to use it.
+  std::shared_ptr<LargeBuffer> large_buffer() {
+    std::shared_ptr<LargeBuffer> buffer = buffer_.lock();
+    if (!buffer) buffer_ = buffer = std::make_shared<LargeBuffer>(ordinal_);
+    return buffer;
+  }
+
+  // Profiling and the run itself divide the SMs alike, and share the partitions.
+  Places places_of(const TaskSet& set) {
+    std::vector<int> sizes;
+    sizes.reserve(set.partitions.size());
+    for (const Partition& partition : set.partitions) sizes.push_back(partition.sms);
+    std::vector<std::unique_ptr<Place>>& parts = partitions_[sizes];
+    if (parts.size() != sizes.size()) parts = partition_places(set, ordinal_);
+    return [this, &parts](std::optional<std::size_t> partition) -> const Place& {
+      return partition ? *parts[*partition] : *whole_;
+    };
+  }
+
+  int ordinal_;
+  Card card_;
+  std::unique_ptr<Place> whole_;
+  std::map<std::vector<int>, std::vector<std::unique_ptr<Place>>> partitions_;
+  std::weak_ptr<LargeBuffer> buffer_;
+  std::optional<MappedArray<std::int64_t>> reading_;
+};
+
+}  // namespace
+}  // namespace takt::cuda
+
+namespace takt {
+
+std::unique_ptr<Gpu> open_gpu(int ordinal) {
+  cuda::prepare_environment();
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error == cudaErrorInsufficientDriver) {
+    throw NoGpuError("there is no NVIDIA driver, or it is older than this build's CUDA");
+  }
+  if (error != cudaSuccess) throw NoGpuError(cudaGetErrorString(error));
+  if (ordinal < 0 || ordinal >= count) {
+    throw NoGpuError(fmt::format("there is no GPU {}; this machine has {}", ordinal, count));
+  }
+  try {
+    return std::make_unique<cuda::CudaGpu>(ordinal);
+  } catch (const RunError& failure) {
+    throw NoGpuError(failure.what());
+  }
+}
+
+}  // namespace takt

@@ -1,0 +1,42 @@
+// Taking CUDA graphs apart and putting them together.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "cuda/runtime.hpp"
+
+namespace takt::cuda {
+
+// Captures takt's own launches.
+OwnedGraph record(cudaStream_t stream, const std::function<void()>& enqueue);
+
+OwnedGraph clone(cudaGraph_t graph);
+
+// Each node after all that it depends on. Graphs that were built alike give the same order.
+std::vector<cudaGraphNode_t> ordered_nodes(cudaGraph_t graph);
+
+// A copy with only these of its ordered nodes.
+OwnedGraph piece_of(cudaGraph_t graph, std::size_t first, std::size_t end);
+
+// A copy in which `before` runs when all ordered nodes up to `first` have ended and before any
+// other starts, and `after` likewise at `end`.
+OwnedGraph bracketed(cudaGraph_t graph, std::size_t first, std::size_t end, cudaGraph_t before,
+                     cudaGraph_t after);
+
+// The parts one after another.
+OwnedGraph in_sequence(std::vector<OwnedGraph> parts);
+
+// Throws RunError if the graph holds what cannot be launched that way.
+OwnedExec instantiate(cudaGraph_t graph, bool for_device_launch);
+
+cudaGraphNodeType type_of(cudaGraphNode_t node);
+
+// Such as "the kernel gemm(float*)" or "a copy".
+std::string describe(cudaGraphNode_t node);
+
+// The first way in which two graphs launch different work, if there is one.
+std::optional<std::string> difference(cudaGraph_t a, cudaGraph_t b);
+
+}  // namespace takt::cuda

@@ -1,0 +1,47 @@
+// The launches of takt's own kernels. Each only enqueues; the caller checks for errors.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "loop/state.hpp"
+#include "takt/call.hpp"
+
+namespace takt::cuda {
+
+// The graphs that the choose kernel launches, in device memory.
+struct CaseGraphs {
+  const cudaGraphExec_t* graphs = nullptr;  // each case's slots in a row
+  const std::int32_t* first = nullptr;      // by case
+  cudaGraphExec_t probe = nullptr;
+  const char* hot = nullptr;  // the loop's memory, most used first, to fetch in one go
+  std::size_t hot_size = 0;
+};
+
+void launch_chooser(cudaStream_t stream, const loop::Setup& setup, const CaseGraphs& cases);
+
+// An empty case that stamps its start and end.
+void launch_probe(cudaStream_t stream, TurnControl* control);
+
+// Writes the GPU's clock to `to`, again and again for `time`; once if that is 0.
+void launch_clock_reader(cudaStream_t stream, std::int64_t* to, Duration time);
+
+// `size` is a multiple of 16. It is the start of its case, and stamps that.
+void launch_parameter_copy(cudaStream_t stream, void* to, const void* from, std::size_t size,
+                           TurnControl* control);
+
+// A synthetic stage: `units` of work, spread evenly over `tiles`.
+struct LoadSize {
+  Load load = Load::compute;
+  unsigned tiles = 1;
+  std::uint64_t units = 0;  // nanoseconds, rounds of multiply-adds, or reads, for each thread
+};
+
+struct LoadMemory {
+  void* data = nullptr;
+  std::size_t size = 0;  // a power of two
+};
+
+int load_blocks(const Call& call, Load load);
+void launch_load(const Call& call, const LoadSize& size, const LoadMemory& memory);
+
+}  // namespace takt::cuda

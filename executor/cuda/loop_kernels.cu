@@ -1,0 +1,162 @@
+// The choose kernel, and the small kernels around it.
+#include "cuda/kernels.hpp"
+#include "loop/chooser.hpp"
+#include "takt/tiles.cuh"
+
+namespace takt::cuda {
+namespace {
+
+constexpr int warp_size = 32;
+constexpr unsigned whole_warp = ~0U;
+constexpr std::size_t cache_line = 128;
+
+// Sixteen bytes in one transaction, past the caches.
+__device__ void read_pair(const void* from, std::uint64_t* to) {
+  asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
+               : "=l"(to[0]), "=l"(to[1])
+               : "l"(from)
+               : "memory");
+}
+__device__ void write_pair(void* to, const std::uint64_t* from) {
+  asm volatile("st.volatile.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(from[0]), "l"(from[1])
+               : "memory");
+}
+
+// The Device of loop/chooser.hpp.
+class Warp {
+ public:
+  __device__ explicit Warp(const CaseGraphs& cases) : cases_(cases) {}
+
+  __device__ int rank() const { return static_cast<int>(threadIdx.x); }
+  __device__ int size() const { return warp_size; }
+  __device__ void meet() const { __syncwarp(); }
+
+  template <class T>
+  __device__ T share(T first_members) const {
+    meet();
+    return static_cast<T>(__shfl_sync(whole_warp, static_cast<long long>(first_members), 0));
+  }
+
+  __device__ dispatch::Bid best(dispatch::Bid mine) const {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      const dispatch::Bid other{across(mine.urgency, distance),
+                                {across(mine.release.ns, distance)},
+                                __shfl_xor_sync(whole_warp, mine.task, distance),
+                                0};
+      if (dispatch::outranks(other, mine)) mine = other;
+    }
+    return mine;
+  }
+
+  __device__ Instant earliest(Instant mine) const {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      mine = dispatch::earlier(mine, {across(mine.ns, distance)});
+    }
+    return mine;
+  }
+
+  __device__ std::int64_t own_clock() const { return gpu_clock(); }
+  __device__ std::int64_t clock() const {
+    meet();
+    return share(gpu_clock());
+  }
+
+  template <class T>
+  __device__ T read(const T& word) const {
+    return detail::fresh(word);
+  }
+  template <class T>
+  __device__ void write(T& word, T value) const {
+    *static_cast<volatile T*>(&word) = value;
+  }
+  __device__ void acquire() const { __threadfence(); }
+  __device__ void release() const { __threadfence_system(); }
+
+  __device__ Grant read_grant(const Grant& from) const {
+    std::uint64_t words[sizeof(Grant) / 8];
+    for (unsigned i = 0; i < sizeof(Grant) / 8; ++i)
+      words[i] = read(reinterpret_cast<const std::uint64_t*>(&from)[i]);
+    Grant grant;
+    memcpy(&grant, words, sizeof grant);
+    return grant;
+  }
+
+  __device__ void write_turn(loop::SealedTurn& to, const loop::SealedTurn& turn) const {
+    std::uint64_t words[sizeof turn / 8];
+    memcpy(words, &turn, sizeof turn);
+    for (unsigned i = 0; i < sizeof turn / 8; i += 2)
+      write_pair(reinterpret_cast<std::uint64_t*>(&to) + i, words + i);
+  }
+
+  __device__ void launch(int case_index, int slot) const {
+    tail(cases_.graphs[cases_.first[case_index] + slot]);
+  }
+  __device__ void launch_probe() const { tail(cases_.probe); }
+  __device__ void launch_self() const { tail(cudaGetCurrentGraphExec()); }
+
+ private:
+  __device__ static std::int64_t across(std::int64_t mine, int distance) {
+    return __shfl_xor_sync(whole_warp, static_cast<long long>(mine), distance);
+  }
+
+  // A case that was not launched must not pass for one that ran, so this fails the whole run.
+  __device__ static void tail(cudaGraphExec_t graph) {
+    if (cudaGraphLaunch(graph, cudaStreamGraphTailLaunch) != cudaSuccess) __trap();
+  }
+
+  const CaseGraphs& cases_;
+};
+
+// It cannot spin for longer than one and a half epochs, whatever the host does.
+__global__ void __launch_bounds__(warp_size)
+    choose(const __grid_constant__ loop::Setup setup, const __grid_constant__ CaseGraphs cases) {
+  // The case before may have emptied the caches, and the rule follows one pointer after another.
+  for (std::size_t at = threadIdx.x * cache_line; at < cases.hot_size;
+       at += warp_size * cache_line) {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(cases.hot + at));
+  }
+  Warp warp(cases);
+  loop::Chooser<Warp>(setup, warp).run();
+}
+
+__global__ void probe(TurnControl* control) {
+  control->started = control->ended = gpu_clock();
+}
+
+__global__ void read_clock(volatile std::int64_t* to, std::int64_t ns) {
+  const std::int64_t first = gpu_clock();
+  *to = first;
+  while (gpu_clock() < first + ns) {
+    __nanosleep(2'000);
+    *to = gpu_clock();
+  }
+}
+
+__global__ void copy_parameters(ulonglong2* to, const ulonglong2* from, TurnControl* control) {
+  if (threadIdx.x == 0) control->started = min(control->started, gpu_clock());
+  std::uint64_t words[2];
+  read_pair(from + threadIdx.x, words);
+  to[threadIdx.x] = {words[0], words[1]};
+}
+
+}  // namespace
+
+void launch_chooser(cudaStream_t stream, const loop::Setup& setup, const CaseGraphs& cases) {
+  choose<<<1, warp_size, 0, stream>>>(setup, cases);
+}
+
+void launch_probe(cudaStream_t stream, TurnControl* control) {
+  probe<<<1, 1, 0, stream>>>(control);
+}
+
+void launch_clock_reader(cudaStream_t stream, std::int64_t* to, Duration time) {
+  read_clock<<<1, 1, 0, stream>>>(to, time.ns);
+}
+
+void launch_parameter_copy(cudaStream_t stream, void* to, const void* from, std::size_t size,
+                           TurnControl* control) {
+  copy_parameters<<<1, size / sizeof(ulonglong2), 0, stream>>>(
+      static_cast<ulonglong2*>(to), static_cast<const ulonglong2*>(from), control);
+}
+
+}  // namespace takt::cuda

@@ -1,0 +1,92 @@
+#include "cuda/loop_memory.hpp"
+
+#include <cstring>
+
+#include "loop/setup.hpp"
+
+namespace takt::cuda {
+namespace {
+
+// More than this would not stay in the L1 cache, nor be fetched in the time of one miss.
+constexpr std::size_t most_prefetched = 16U << 10U;
+
+// Arrays laid end to end, on the host, to be copied to the device as one.
+class Arena {
+ public:
+  // `pointer` is set when the arena is uploaded.
+  template <class T, class Pointer>
+  void add(const std::vector<T>& values, Pointer*& pointer) {
+    constexpr std::size_t alignment = 16;
+    const std::size_t at = (bytes_.size() + alignment - 1) / alignment * alignment;
+    const auto more = std::as_bytes(std::span{values});
+    bytes_.resize(at);
+    bytes_.insert(bytes_.end(), more.begin(), more.end());
+    setters_.emplace_back(
+        [&pointer, at](std::byte* base) { pointer = reinterpret_cast<Pointer*>(base + at); });
+  }
+
+  std::size_t size() const { return bytes_.size(); }
+
+  DeviceMemory to_device() const {
+    DeviceMemory memory = allocate_device(bytes_.size());
+    upload(memory.get(), bytes_.data(), bytes_.size());
+    for (const auto& set : setters_) set(static_cast<std::byte*>(memory.get()));
+    return memory;
+  }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::vector<std::function<void(std::byte*)>> setters_;
+};
+
+}  // namespace
+
+LoopMemory::LoopMemory(const ServerContext& context, std::size_t resource, const LoopCases& cases,
+                       TurnControl* control)
+    : board_(context.program.set, context.plan, resource, context.limits.horizon,
+             context.limits.slots),
+      setup_(loop::setup_for(context.program.set, board_, context.options)),
+      mailbox_(1),
+      grants_(setup_.grant_mask + 1),
+      notices_(setup_.grant_mask + 1),
+      turns_(setup_.turn_mask + 1),
+      link_(board_.board(), *mailbox_.data(), grants_.span(), notices_.span(), turns_.span()) {
+  setup_.control = control;
+  setup_.mailbox = mailbox_.data();
+  setup_.grants = grants_.data();
+  setup_.notices = notices_.data();
+  setup_.turns = turns_.data();
+  place_on_device(cases);
+}
+
+loop::State LoopMemory::read_state() const {
+  loop::State state;
+  download(&state, setup_.state, sizeof state);
+  return state;
+}
+
+void LoopMemory::write_state(const loop::State& state) const {
+  upload(setup_.state, &state, sizeof state);
+}
+
+void LoopMemory::place_on_device(const LoopCases& cases) {
+  std::vector<cudaGraphExec_t> handles;
+  handles.reserve(cases.graphs.size());
+  for (const OwnedExec& graph : cases.graphs) handles.push_back(graph.get());
+
+  Arena arena;
+  arena.add(std::vector<loop::State>(1), setup_.state);
+  arena.add(board_.bids, setup_.board.bids);
+  arena.add(board_.lanes, setup_.board.lanes);
+  arena.add(board_.cases, setup_.board.cases);
+  arena.add(cases.stamps, setup_.stamps);
+  arena.add(cases.first, graphs_.first);
+  arena.add(handles, graphs_.graphs);
+  arena.add(board_.queues, setup_.board.queues);
+  arena.add(std::vector<Grant>(setup_.grant_mask + 1), setup_.inbox);
+  arena_ = arena.to_device();
+  graphs_.hot = static_cast<const char*>(arena_.get());
+  graphs_.hot_size = std::min(arena.size(), most_prefetched);
+}
+
+}  // namespace takt::cuda

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cuda/case_graphs.hpp"
+#include "cuda/kernels.hpp"
+#include "loop/link.hpp"
+#include "servers.hpp"
+#include "takt/board.hpp"
+
+namespace takt::cuda {
+
+// The memory of one dispatch loop, on the device and on the host.
+class LoopMemory {
+ public:
+  // `control` is the one that the cases were captured with.
+  LoopMemory(const ServerContext& context, std::size_t resource, const LoopCases& cases,
+             TurnControl* control);
+
+  const loop::Setup& setup() const { return setup_; }
+  const CaseGraphs& graphs() const { return graphs_; }
+  loop::Mailbox& mailbox() const { return *mailbox_.data(); }
+  loop::Link& link() { return link_; }
+
+  // Only while the loop is not running.
+  loop::State read_state() const;
+  void write_state(const loop::State& state) const;
+
+ private:
+  void place_on_device(const LoopCases& cases);
+
+  dispatch::BoardStorage board_;
+  loop::Setup setup_;
+  MappedArray<loop::Mailbox> mailbox_;
+  MappedArray<Grant> grants_;
+  MappedArray<Notice> notices_;
+  MappedArray<loop::SealedTurn> turns_;
+  loop::Link link_;
+  DeviceMemory arena_;
+  CaseGraphs graphs_;
+};
+
+}  // namespace takt::cuda

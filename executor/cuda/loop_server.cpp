@@ -1,0 +1,186 @@
+// The host's side of the dispatch loop. The coordinator's thread touches only mapped memory. Every
+// call to CUDA is made by a feeder thread, because another thread's cudaFree can hold those up.
+#include "cuda/loop_server.hpp"
+
+#include <fmt/core.h>
+
+#include "cuda/graphs.hpp"
+#include "cuda/loop_memory.hpp"
+#include "takt/display.hpp"
+
+namespace takt::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int probe_count = 64;
+constexpr std::uint64_t launches_queued = 2;
+
+// While the loop is away the host's clock has nothing to follow, so it comes back this often.
+constexpr Duration longest_absence = 100_ms;
+
+class LoopServer : public RealServer {
+ public:
+  LoopServer(const ServerContext& context, std::size_t resource, const Place& place,
+             const StageWork& work)
+      : context_(context),
+        place_(place),
+        work_(work),
+        capture_stream_(place.make_capture_stream()),
+        stream_(place.make_stream(0)),
+        cases_(build_cases(context.program, context.plan, resource, work,
+                           {place, capture_stream_.get(), control_.data()})),
+        memory_(context, resource, cases_, control_.data()),
+        mailbox_(memory_.mailbox()),
+        spins_(context.program.set.idle == Idle::yield ||
+               std::ranges::any_of(context.plan.cases, [&](const Case& of) {
+                 return of.resource == resource && of.on_host;
+               })) {
+    probe_ = own_graph([&] { launch_probe(stream_.get(), control_.data()); });
+    CaseGraphs graphs = memory_.graphs();
+    graphs.probe = probe_.get();
+    loop_ = own_graph([&] { launch_chooser(stream_.get(), memory_.setup(), graphs); });
+
+    control_.write({});
+    memory_.write_state({.probes_left = probe_count});
+    launch();
+    synchronize(stream_.get(), "to try the dispatch loop");
+    launched_ = 0;
+  }
+
+  void start() override {
+    loop::State state = memory_.read_state();
+    state.origin = context_.clock.gpu_origin();
+    memory_.write_state(state);
+    last_beat_ = loop::load(mailbox_.heartbeat);
+    watched_since_ = wall_now();
+    feeder_.start("takt-feeder", context_.failure, [this] { feed(); });
+  }
+
+  bool stop(WallTime deadline) noexcept override {
+    loop::store(mailbox_.halt, std::uint64_t{1});
+    return feeder_.stop(deadline);
+  }
+
+  std::optional<std::string> stalled() override {
+    if (memory_.link().overrun())
+      return "the dispatch loop dropped more jobs at once than can be recorded";
+    const std::int64_t beat = loop::load(mailbox_.heartbeat);
+    if (std::exchange(watched_beat_, beat) != beat || feeder_.quitting())
+      watched_since_ = wall_now();
+    const std::int64_t running = loop::load(mailbox_.running_case);
+    const Duration limit = patience(running < 0 ? Duration{} : context_.plan.cases[running].wcet);
+    if (wall_now() - watched_since_ < to_chrono(limit)) return std::nullopt;
+    if (running < 0) return fmt::format("the dispatch loop has not run for {}", display(limit));
+    return fmt::format("{} has not ended after {}", running_name(), display(limit));
+  }
+
+  void grant(const Grant& grant, Instant /*now*/) override { memory_.link().post(grant); }
+
+  std::optional<Turn> poll(Instant /*now*/) override { return memory_.link().receive(); }
+
+  void settle(Instant /*now*/) override {
+    const std::int64_t beat = loop::load(mailbox_.heartbeat);
+    if (std::exchange(last_beat_, beat) != beat) context_.clock.observe(beat);
+  }
+
+ private:
+  OwnedExec own_graph(const std::function<void()>& enqueue) const {
+    OwnedExec graph = instantiate(record(stream_.get(), enqueue).get(), true);
+    check(cudaGraphUpload(graph.get(), stream_.get()), "to upload the dispatch loop");
+    return graph;
+  }
+
+  std::string running_name() const {
+    const std::int64_t running = loop::load(mailbox_.running_case);
+    return running < 0 ? "the dispatch loop"
+                       : case_name(context_.program.set, context_.plan.cases[running]);
+  }
+
+  void launch() {
+    check_running(cudaGraphLaunch(loop_.get(), stream_.get()));
+    ++launched_;
+  }
+
+  void check_running(cudaError_t status) const {
+    if (status != cudaSuccess && status != cudaErrorNotReady)
+      check(status, "while running " + running_name());
+  }
+
+  void feed() {
+    place_.enter();
+    try {
+      keep_loop_running();
+    } catch (...) {
+      loop::store(mailbox_.halt, std::uint64_t{1});
+      cudaStreamSynchronize(stream_.get());
+      throw;
+    }
+    check_running(cudaStreamSynchronize(stream_.get()));
+  }
+
+  void keep_loop_running() {
+    WallTime next_check = wall_now();
+    while (!feeder_.quitting()) {
+      if (loop::load(mailbox_.paused) != loop::load(mailbox_.resumed)) {
+        serve_pause();
+      } else if (launched_ - loop::load(mailbox_.launches_ended) < launches_queued &&
+                 memory_.link().has_room()) {
+        launch();
+      } else if (wall_now() >= next_check) {
+        check_running(cudaStreamQuery(stream_.get()));
+        next_check = wall_now() + 10ms;
+      } else if (!spins_) {
+        std::this_thread::sleep_for(200us);
+      }
+    }
+  }
+
+  // A launch that was already queued finds the loop paused and ends at once. It must have done so
+  // before the pause is declared over.
+  void serve_pause() {
+    const loop::Pause pause = mailbox_.pause;
+    if (pause.case_index >= 0) {
+      run_on_host(work_, context_.plan.cases[pause.case_index], static_cast<int>(pause.slot),
+                  {place_, stream_.get(), control_.data()});
+    } else {
+      check_running(cudaStreamSynchronize(stream_.get()));
+      const RunClock& clock = context_.clock;
+      const Instant back = std::min(pause.until - context_.program.set.platform.wake_up,
+                                    clock.now() + longest_absence);
+      while (clock.now() < back && loop::load(mailbox_.posted) == pause.grants_read &&
+             !feeder_.quitting()) {
+      }
+    }
+    loop::store(mailbox_.resumed, loop::load(mailbox_.paused));
+  }
+
+  const ServerContext& context_;
+  const Place& place_;
+  const StageWork& work_;
+  OwnedStream capture_stream_;
+  OwnedStream stream_;
+  DeviceArray<TurnControl> control_{std::vector<TurnControl>(1)};
+  LoopCases cases_;
+  LoopMemory memory_;
+  loop::Mailbox& mailbox_;
+  bool spins_;  // a pause must be noticed at once
+  OwnedExec probe_;
+  OwnedExec loop_;
+
+  std::uint64_t launched_ = 0;     // the feeder's
+  std::int64_t last_beat_ = 0;     // the coordinator's
+  std::int64_t watched_beat_ = 0;  // the watchdog's
+  WallTime watched_since_{};
+  Worker feeder_;
+};
+
+}  // namespace
+
+std::unique_ptr<RealServer> loop_server(const ServerContext& context, std::size_t resource,
+                                        const Place& place, const StageWork& work) {
+  place.enter();
+  return std::make_unique<LoopServer>(context, resource, place, work);
+}
+
+}  // namespace takt::cuda

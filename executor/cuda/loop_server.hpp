@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cuda/stage_work.hpp"
+#include "servers.hpp"
+
+namespace takt::cuda {
+
+// The dispatch loop on the GPU, or on a partition of it.
+std::unique_ptr<RealServer> loop_server(const ServerContext& context, std::size_t resource,
+                                        const Place& place, const StageWork& work);
+
+}  // namespace takt::cuda

@@ -1,0 +1,156 @@
+#include "cuda/stage_work.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+
+#include "cuda/graphs.hpp"
+#include "cuda/kernels.hpp"
+#include "takt/executor.hpp"
+
+namespace takt::cuda {
+namespace {
+
+std::vector<std::size_t> first_stages(const TaskSet& set) {
+  std::vector<std::size_t> first{0};
+  for (const Task& task : set.tasks) first.push_back(first.back() + task.stages.size());
+  return first;
+}
+
+// Libraries pass kernels structures whose padding is whatever lay on the stack. Clearing the stack
+// first makes that the same in two captures.
+[[gnu::noinline]] void clear_stack() {
+  std::array<char, 128U << 10U> below;
+  explicit_bzero(below.data(), below.size());
+}
+
+std::string why_capture_failed(cudaError_t error) {
+  if (error == cudaErrorStreamCaptureImplicit) return "it uses the default stream";
+  if (error == cudaErrorStreamCaptureUnjoined) return "it forks to a stream that never joins again";
+  if (error == cudaErrorStreamCaptureUnsupported || error == cudaErrorStreamCaptureInvalidated) {
+    return "it synchronises, allocates, frees or uses the default stream: " + cause_of(error);
+  }
+  return cause_of(error);
+}
+
+void check_nodes(const std::string& name, const Binding& binding, cudaGraph_t graph) {
+  const std::vector<cudaGraphNode_t> nodes = ordered_nodes(graph);
+  if (nodes.empty())
+    throw InputError(fmt::format("{} enqueued nothing on the stream that it was given", name));
+  if (binding.tiled && !binding.synthetic &&
+      (nodes.size() > 1 || type_of(nodes[0]) != cudaGraphNodeTypeKernel)) {
+    throw InputError(
+        fmt::format("{} is a tile loop, and must launch one kernel and nothing else: all of "
+                    "it is launched again after each preemption",
+                    name));
+  }
+}
+
+}  // namespace
+
+void refuse_capture(const std::string& stage, const std::string& cause) {
+  throw InputError(
+      fmt::format("{} cannot be captured as a graph: {}. If it needs the host while it runs, "
+                  "give it `launch: host`",
+                  stage, cause));
+}
+
+StageWork::StageWork(const Program& program, const Plan& plan)
+    : program_(program),
+      first_stage_(first_stages(program.set)),
+      opens_segment_(first_stage_.back()),
+      progress_(first_stage_.back()) {
+  for (std::size_t task = 0; task < program.tasks.size(); ++task) {
+    const SlotRing& ring = *program.tasks[task].ring;
+    const std::size_t size = ring.block_stride() * static_cast<std::size_t>(ring.slots());
+    parameters_.push_back(size > 0 ? allocate_device(size) : nullptr);
+    if (size > 0) upload(parameters_.back().get(), ring.block(0), size);
+    for (const Segment& segment : plan.tasks[task].segments) {
+      opens_segment_[first_stage_[task] + plan.cases[segment.first_case].first_stage] = true;
+    }
+  }
+}
+
+bool StageWork::needs_parameters(const StageSlot& which) const {
+  return parameters_[which.task] && opens_segment_[first_stage_[which.task] + which.stage];
+}
+
+void StageWork::enqueue_parameters(const StageSlot& which, const Target& target) const {
+  const SlotRing& ring = *program_.tasks[which.task].ring;
+  launch_parameter_copy(target.stream, parameters(which), ring.block(which.slot),
+                        ring.block_stride(), target.control);
+}
+
+void StageWork::enqueue(const StageSlot& which, const Target& target) const {
+  try {
+    program_.binding(which.task, which.stage).function(call(which, target));
+    check(cudaGetLastError(), "to launch it");
+  } catch (const std::exception& error) {
+    throw RunError(
+        fmt::format("{}: {}", program_.stage_name(which.task, which.stage), error.what()));
+  }
+}
+
+OwnedGraph StageWork::graph(const StageSlot& which, const Target& target) const {
+  const Binding& binding = program_.binding(which.task, which.stage);
+  const std::string name = program_.stage_name(which.task, which.stage);
+  OwnedGraph graph;
+  if (binding.graph) {
+    graph = clone(binding.graph(which.slot));
+  } else if (binding.synthetic) {
+    graph = capture(which, target);
+  } else {
+    enqueue(which, target);
+    synchronize(target.stream, "to warm up " + name);
+    graph = capture(which, target);
+    if (const auto change = difference(graph.get(), capture(which, target).get())) {
+      throw InputError(fmt::format(
+          "{} launches different work each time that it is called for slot {}: {}. A capture would "
+          "freeze that. Put what changes in the job's parameter block, or give the stage `launch: "
+          "host`",
+          name, which.slot, *change));
+    }
+  }
+  check_nodes(name, binding, graph.get());
+  return graph;
+}
+
+Call StageWork::call(const StageSlot& which, const Target& target) const {
+  return {.stream = target.stream,
+          .slot = which.slot,
+          .sms = target.place.sms(),
+          .parameter_block = parameters(which),
+          .fault = &target.control->fault,
+          .tiles = {target.control, progress_.data() + first_stage_[which.task] + which.stage}};
+}
+
+std::byte* StageWork::parameters(const StageSlot& which) const {
+  auto* blocks = static_cast<std::byte*>(parameters_[which.task].get());
+  return blocks +
+         program_.tasks[which.task].ring->block_stride() * static_cast<std::size_t>(which.slot);
+}
+
+OwnedGraph StageWork::capture(const StageSlot& which, const Target& target) const {
+  check(cudaStreamBeginCapture(target.stream, cudaStreamCaptureModeThreadLocal),
+        "to begin a capture");
+  std::string thrown;
+  try {
+    const Call arguments = call(which, target);
+    clear_stack();
+    program_.binding(which.task, which.stage).function(arguments);
+  } catch (const std::exception& error) {
+    thrown = error.what();
+  }
+  const cudaError_t during = cudaGetLastError();
+  cudaGraph_t graph = nullptr;
+  const cudaError_t at_end = cudaStreamEndCapture(target.stream, &graph);
+  OwnedGraph owner(graph);
+  cudaGetLastError();
+  const cudaError_t error = during != cudaSuccess ? during : at_end;
+  if (error == cudaSuccess && thrown.empty()) return owner;
+  refuse_capture(program_.stage_name(which.task, which.stage),
+                 error != cudaSuccess ? why_capture_failed(error) : "it threw: " + thrown);
+}
+
+}  // namespace takt::cuda

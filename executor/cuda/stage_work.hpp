@@ -1,0 +1,55 @@
+// A program's kernel stages, with the device memory that they use in one run.
+#pragma once
+
+#include "cuda/place.hpp"
+#include "program.hpp"
+#include "takt/plan.hpp"
+
+namespace takt::cuda {
+
+// One stage, for one slot of its task's ring.
+struct StageSlot {
+  std::size_t task = 0;
+  std::size_t stage = 0;
+  int slot = 0;
+};
+
+// Where a stage is launched. The calling thread has entered the place.
+struct Target {
+  const Place& place;
+  cudaStream_t stream;
+  TurnControl* control;  // in device memory
+};
+
+class StageWork {
+ public:
+  StageWork(const Program& program, const Plan& plan);
+
+  // Whether the job's parameters are copied to the device ahead of this stage: if the task has
+  // any, at the start of each of its segments.
+  bool needs_parameters(const StageSlot& which) const;
+  void enqueue_parameters(const StageSlot& which, const Target& target) const;
+
+  // Calls a stage's function, but does not copy the parameters. Throws RunError, naming the stage.
+  void enqueue(const StageSlot& which, const Target& target) const;
+
+  // The stage as a graph, without the parameters' copy. A function is first run, so that it loads
+  // and allocates what it needs. Throws InputError if the graph could not stand for every job.
+  OwnedGraph graph(const StageSlot& which, const Target& target) const;
+
+ private:
+  Call call(const StageSlot& which, const Target& target) const;
+  std::byte* parameters(const StageSlot& which) const;
+  OwnedGraph capture(const StageSlot& which, const Target& target) const;
+
+  const Program& program_;
+  std::vector<std::size_t> first_stage_;  // by task, among all stages
+  std::vector<bool> opens_segment_;       // by stage
+  std::vector<DeviceMemory> parameters_;  // by task
+  DeviceArray<TileProgress> progress_;    // by stage
+};
+
+// For work that cannot run as a graph in the dispatch loop.
+[[noreturn]] void refuse_capture(const std::string& stage, const std::string& cause);
+
+}  // namespace takt::cuda

@@ -1,0 +1,132 @@
+#include "cuda/synthetic.hpp"
+
+#include <bit>
+#include <map>
+
+#include "takt/plan.hpp"
+#include "takt/stage_times.hpp"
+
+namespace takt::cuda {
+namespace {
+
+constexpr std::size_t caches_in_buffer = 16;
+constexpr Duration longest_trial = 1_ms;  // longer loads are scaled up from one of this length
+
+// A tile must end, and the news of a post spread, well within the checkpoint.
+Duration tile_time(std::optional<Duration> checkpoint) {
+  if (!checkpoint) return 10_us;
+  return std::clamp(scaled_down(std::max(*checkpoint - 3_us, Duration{}), 0.55), 1_us, 100_us);
+}
+
+// Room for the runs that are slower than the few trials: DRAM varies more than arithmetic, and any
+// kernel is slower when its code has left the caches.
+Duration target_for(Load load, Duration wcet) {
+  return std::max(1_ns, scaled_down(wcet, load == Load::memory ? 0.96 : 0.99) - 1'500_ns);
+}
+
+class Sizer {
+ public:
+  Sizer(const Place& place, const LargeBuffer& buffer)
+      : place_(place), buffer_(buffer), stream_((place.enter(), place.make_stream(0))) {
+    call_ = {
+        .stream = stream_.get(), .sms = place.sms(), .tiles = {control_.data(), progress_.data()}};
+    // Brings an idle card up to its working clocks.
+    const auto blocks = static_cast<unsigned>(load_blocks(call_, Load::timed));
+    time_of({Load::timed, blocks, std::uint64_t{blocks} * (20_ms).ns});
+  }
+
+  LoadSize size(Load load, Duration wcet, std::optional<Duration> checkpoint) {
+    if (load == Load::unknown) load = Load::compute;
+    const auto [known, is_new] = sizes_.try_emplace({load, wcet.ns, tile_time(checkpoint).ns});
+    if (is_new) known->second = fit(load, target_for(load, wcet), tile_time(checkpoint));
+    return known->second;
+  }
+
+ private:
+  LoadSize fit(Load load, Duration target, Duration tile) {
+    place_.enter();
+    const Duration trial = std::min(target, longest_trial);
+    const auto tiles = static_cast<unsigned>(load_blocks(call_, load) * ceil_div(trial, tile));
+    LoadSize size{load, tiles, 0};
+    // The time is a fixed part and one that grows with the units, and roughly in line with them.
+    const Duration fixed = time_of(size);
+    size.units = fixed < trial ? tiles : 0;
+    constexpr int most_rounds = 24;
+    constexpr double near = 0.99;
+    for (int round = 0; round < most_rounds && size.units > 0; ++round) {
+      const Duration time = time_of(size);
+      if (time <= trial && (round >= most_rounds / 3 || ratio(time, trial) >= near)) break;
+      double growth = std::min(30.0, ratio(trial - fixed, std::max(time - fixed, 1_ns)));
+      if (time > trial) growth = std::min(growth, near);
+      size.units = static_cast<std::uint64_t>(static_cast<double>(size.units) * growth);
+    }
+    const double scale = ratio(target, trial);
+    size.tiles = static_cast<unsigned>(std::min(static_cast<double>(tiles) * scale, 0x1p31));
+    size.units = static_cast<std::uint64_t>(static_cast<double>(size.units) * scale);
+    return size;
+  }
+
+  Duration time_of(const LoadSize& size) {
+    constexpr int trials = 3;
+    Duration worst{};
+    for (int i = 0; i < trials; ++i) {
+      if (i == 0) buffer_.flush_cache(stream_.get());
+      synchronize(stream_.get(), "to size a synthetic load");
+      control_.write({});
+      launch_load(call_, size, buffer_.view());
+      check(cudaGetLastError(), "to launch a synthetic load");
+      synchronize(stream_.get(), "to size a synthetic load");
+      const TurnControl control = control_.read();
+      worst = std::max(worst, Duration{control.ended - control.started});
+    }
+    return worst;
+  }
+
+  const Place& place_;
+  const LargeBuffer& buffer_;
+  OwnedStream stream_;
+  DeviceArray<TurnControl> control_{std::vector<TurnControl>(1)};
+  DeviceArray<TileProgress> progress_{1};
+  Call call_;
+  std::map<std::tuple<Load, std::int64_t, std::int64_t>, LoadSize> sizes_;
+};
+
+}  // namespace
+
+LargeBuffer::LargeBuffer(int ordinal)
+    : size_(std::bit_ceil(caches_in_buffer * static_cast<std::size_t>(device_attribute(
+                                                 cudaDevAttrL2CacheSize, ordinal)))),
+      memory_(allocate_device(size_)) {}
+
+void LargeBuffer::flush_cache(cudaStream_t stream) const {
+  check(cudaMemsetAsync(memory_.get(), 0, 2 * size_ / caches_in_buffer, stream),
+        "to flush the cache");
+}
+
+void bind_synthetic_kernels(Program& program, const Places& places,
+                            const std::shared_ptr<LargeBuffer>& buffer) {
+  const Plan plan = lower(program.set);
+  std::map<std::size_t, Sizer> sizers;  // by resource
+  for (const Case& of : plan.cases) {
+    const Resource& resource = plan.resources[of.resource];
+    if (resource.kind != ResourceKind::gpu || resource.policy == Policy::streams) continue;
+    const Task& task = program.set.tasks[of.task];
+    for (std::size_t index = of.first_stage; index < of.first_stage + of.stage_count; ++index) {
+      Binding& binding = program.tasks[of.task].stages[index];
+      if (binding.bound()) continue;
+      const Stage& stage = task.stages[index];
+      Sizer& sizer = sizers.try_emplace(of.resource, places(task.partition), *buffer).first->second;
+      const double factor = partition_slowdown(program.set, task, stage).alone;
+      std::vector<LoadSize> kernels;
+      for (const Duration wcet : of.piece_count > 1 ? stage.pieces : std::vector{stage.wcet}) {
+        kernels.push_back(sizer.size(stage.load, scaled_down(wcet, factor), of.checkpoint));
+      }
+      const auto launch = [kernels, buffer](const Call& call) {
+        for (const LoadSize& size : kernels) launch_load(call, size, buffer->view());
+      };
+      binding = {.function = launch, .tiled = true, .stamps = true, .synthetic = true};
+    }
+  }
+}
+
+}  // namespace takt::cuda

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cuda/kernels.hpp"
+#include "cuda/place.hpp"
+#include "program.hpp"
+
+namespace takt::cuda {
+
+// A buffer many times the size of the card's L2 cache.
+class LargeBuffer {
+ public:
+  explicit LargeBuffer(int ordinal);
+
+  LoadMemory view() const { return {memory_.get(), size_}; }
+
+  // Leaves nothing else in the cache.
+  void flush_cache(cudaStream_t stream) const;
+
+ private:
+  std::size_t size_;
+  DeviceMemory memory_;
+};
+
+// Gives each unbound kernel stage under a dispatch loop a load that stays just within its wcet.
+void bind_synthetic_kernels(Program& program, const Places& places,
+                            const std::shared_ptr<LargeBuffer>& buffer);
+
+}  // namespace takt::cuda

@@ -1,0 +1,140 @@
+// Runs a task set's stages under the schedule that was analysed. docs/embedding.md is the guide.
+//
+// Set-up throws InputError for a mistake in the spec or the bindings, and NoGpuError if there is no
+// usable GPU. The library never prints, exits or handles signals.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+#include <type_traits>
+
+#include "takt/analysis.hpp"
+#include "takt/call.hpp"
+#include "takt/error.hpp"
+#include "takt/feed.hpp"
+#include "takt/recording.hpp"
+#include "takt/spec.hpp"
+
+namespace takt {
+
+// CUDA reported an error, a stage threw or never ended, or a callback threw. The run is over.
+class RunError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Device {
+  gpu,
+  virtual_paced,    // simulated, keeping step with the wall clock, so sensor threads work as ever
+  virtual_stepped,  // simulated and repeatable: time moves, and callbacks run, only in run_for
+};
+
+struct ExecutorOptions {
+  Device device = Device::gpu;
+  int ordinal = 0;                     // CUDA's number for the GPU
+  bool allow_unschedulable = false;    // otherwise `start` refuses such a set
+  std::optional<Duration> duration{};  // the clock releases no job after this
+  Duration stop_timeout = 2_s;         // for jobs under way to end, and again for threads to
+  std::size_t kept_records = 100'000;  // jobs, and turns, that the statistics hold one by one
+  std::optional<int> core{};  // for the spinning thread; by default the last that no stage names
+  bool triggers_by_clock = false;  // `release: trigger` tasks run periodically, with no producer
+  double fault_chance = 0;         // injected into each stage of a task with `retries`
+  std::uint64_t seed = 1;          // of the injected faults
+};
+
+struct ProfileOptions {
+  double margin = 0.1;       // the share that is added to the longest time seen
+  Duration sustained = 1_s;  // for which each task runs back to back, and again with a cold cache
+  int periodic_jobs = 10;    // that each task then runs at its real period
+};
+
+struct Completion {
+  Job job{};            // its response() is the latency; `end` says if it was dropped or failed
+  bool missed = false;  // it completed after its deadline, or failed
+  std::optional<SensorTime> sensed{};  // what its producer gave to trigger()
+};
+
+struct Statistics {
+  Recording run{};
+  std::vector<std::int64_t> refused_frames{};  // by task: acquire() found no free slot
+  std::int64_t lost_callbacks = 0;             // the callbacks fell too far behind
+  std::int64_t late_callbacks = 0;  // a clock-released task may have reused the slot meanwhile
+  std::int64_t lost_records = 0;
+};
+
+bool gpu_available(int ordinal = 0);
+
+class Executor {
+ public:
+  // There may be one for each GPU in a process, and one for each ordinal of the virtual device.
+  explicit Executor(TaskSet set, const ExecutorOptions& options = {});
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  ~Executor();  // stops, in bounded time, and reports no error
+
+  // The process's executor for that GPU, also from another shared object; null if there is none.
+  static Executor* find(int ordinal = 0);
+
+  // Before `start`, from any thread.
+
+  // A kernel stage's function enqueues its work. It is called several times for each slot during
+  // set-up and never after, unless the stage has `launch: host` or the policy is `streams`.
+  // A CPU or engine stage's function does its work, once for each job.
+  void bind(std::string_view task, std::string_view stage, StageFunction function);
+  // The function launches one kernel that uses for_each_tile. Only this can be preempted.
+  void bind_tiles(std::string_view task, std::string_view stage, StageFunction function);
+  // The graphs are cloned during `start`.
+  void bind_graph(std::string_view task, std::string_view stage,
+                  std::function<Graph(int slot)> graph);
+  void bind_copy(std::string_view task, std::string_view stage,
+                 std::function<CopyEnds(int slot)> ends);
+  // What the virtual device runs on the host in place of a kernel or copy stage.
+  void bind_stand_in(std::string_view task, std::string_view stage, StageFunction function);
+  // Gives every stage that is still unbound a synthetic load that takes nearly its wcet.
+  void bind_synthetic();
+
+  // The task has buffers for `slots` jobs, up to 64. Tasks that it releases share the ring.
+  void set_ring(std::string_view task, int slots) { set_ring(task, slots, nullptr, 0); }
+  // Each job also has a parameter block, which starts as `example` and is profiled with it.
+  template <class T>
+  void set_ring(std::string_view task, int slots, const T& example) {
+    static_assert(std::is_trivially_copyable_v<T>, "a parameter block is copied to the GPU");
+    set_ring(task, slots, &example, sizeof example);
+  }
+
+  // All callbacks run in order on one thread, off the dispatch path. A triggered job keeps its
+  // slot until they return.
+  void on_completion(std::string_view task, std::function<void(const Completion&)> callback);
+  void on_miss(std::function<void(const Completion&)> callback);
+  void on_overrun(std::function<void(const Breach&)> callback);  // any broken assumption
+  void on_error(std::function<void(const RunError&)> callback);
+
+  // Measures every bound stage, cuts those with `max_piece`, and makes the result this executor's
+  // task set. Write it out with to_yaml.
+  const TaskSet& profile(const ProfileOptions& options = {});
+
+  // Cuts what is still to be cut, analyses, captures the stages and starts. An executor runs once.
+  void start();
+
+  // While it runs, from any thread.
+
+  Feed feed(std::string_view task);  // also before `start`
+  void run_for(Duration time);       // waits; throws RunError as soon as the run fails
+  Statistics statistics() const;     // also after `stop`
+
+  // Lets the jobs that have arrived end, then stops. Throws RunError if the run failed.
+  // Not from a callback.
+  void stop();
+
+  const TaskSet& task_set() const;
+  const Bounds& bounds() const;  // those that `start` found
+
+ private:
+  class Impl;
+  void set_ring(std::string_view task, int slots, const void* example, std::size_t size);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace takt

@@ -1,0 +1,18 @@
+// The checks that a program passes before it starts. Each throws InputError.
+#pragma once
+
+#include "program.hpp"
+#include "takt/analysis.hpp"
+
+namespace takt {
+
+// Every stage is bound, to work that can do what the spec says of it.
+void check_bindings(const Program& program);
+
+void check_profiled(const Program& program);
+void check_schedulable(const TaskSet& set, const Bounds& bounds);
+
+// No job can find its slot still in use while the bounds hold.
+void check_rings(const Program& program, const Bounds& bounds);
+
+}  // namespace takt

@@ -1,0 +1,198 @@
+// Each overhead of the dispatch loop is measured by running a task set that provokes it, through
+// the same executor that users run.
+#include "takt/calibration.hpp"
+
+#include <fmt/core.h>
+
+#include "samples.hpp"
+#include "session.hpp"
+
+namespace takt {
+namespace {
+
+Task periodic(std::string name, int priority, Duration period, std::vector<Stage> stages) {
+  return {.name = std::move(name),
+          .period = period,
+          .deadline = period,
+          .priority = priority,
+          .stages = std::move(stages)};
+}
+
+Stage timed(Duration wcet) {
+  return {.name = "timed", .wcet = wcet, .load = Load::timed};
+}
+
+class Calibrator {
+ public:
+  explicit Calibrator(const CalibrationOptions& options)
+      : options_(options), gpu_(open_gpu(options.ordinal)) {
+    const Card& card = gpu_->card();
+    Platform& platform = result_.platform = *preset_platform("assumed");
+    platform.name = "calibrated";
+    platform.basis = Basis::measured;
+    platform.card = card.name;
+    platform.margin = options.margin;
+    platform.handoff_tasks = options.tasks;
+    platform.sms = card.sms;
+    platform.unified_memory = card.unified_memory;
+  }
+
+  Calibration run() && {
+    handoffs();
+    kernel_gap();
+    signals();
+    host_handoff();
+    wake_up();
+    calibrate_threads(options_, result_);
+    gpu_->calibrate_card(options_, result_);
+    return std::move(result_);
+  }
+
+ private:
+  Recording run_set(std::vector<Task> tasks, Idle idle = Idle::spin) {
+    TaskSet set{.name = "calibration",
+                .platform = result_.platform,
+                .idle = idle,
+                .tasks = std::move(tasks)};
+    set.platform.epoch = 10_ms;  // for more samples of its end
+    Program program(std::move(set));
+    gpu_->bind_synthetic(program);
+    Recording run = measure(gpu_, std::move(program), options_.duration);
+    result_.platform.driver = run.machine.driver;
+    for (const BreachRecord& record : run.breaches) {
+      if (record.worst.kind == BreachKind::other_process) {
+        throw NoGpuError("another process is using the card, and calibration needs it alone");
+      }
+    }
+    return run;
+  }
+
+  Duration figure(const std::string& key, const Distribution& samples) {
+    return figure_from(key, samples, options_, result_);
+  }
+
+  // The choose kernel at its slowest: many tasks, posts that come together, preemptions, and
+  // memory-bound stages that leave none of its code or data in the caches.
+  std::vector<Task> busy_tasks() const {
+    constexpr int triggered = 4;
+    std::vector<Task> tasks;
+    for (int i = 0; i + 1 < options_.tasks; ++i) {
+      const bool posted = i % 2 == 1 && i < 2 * triggered;
+      const Stage stage{.name = "work",
+                        .wcet = i % 3 == 0 ? 60_us : 15_us,
+                        .load = i % 3 == 0 ? Load::memory : Load::compute};
+      const Duration period = 150_us * options_.tasks + (posted ? Duration{} : 7'300_ns * (i + 1));
+      tasks.push_back(periodic(fmt::format("t{}", i), options_.tasks - i, period, {stage}));
+      if (posted) tasks.back().release = Release::trigger;
+    }
+    tasks.push_back(
+        periodic("long", 0, 5'003_us,
+                 {{.name = "tiles", .wcet = 800_us, .checkpoint = 20_us, .load = Load::memory}}));
+    return tasks;
+  }
+
+  void handoffs() {
+    announce(options_, "handoffs and the ends of epochs");
+    const Recording run = run_set(busy_tasks());
+    const Plan plan = lower(run.set);
+    Distribution plain;
+    std::vector<Duration> paused;
+    for (const Turn& turn : run.turns) {
+      if (plan.tasks[plan.cases[turn.case_index].task].route != Route::clock) continue;
+      if (turn.pauses == 0) {
+        plain.add(turn.start - turn.ready);
+      } else {
+        paused.push_back(turn.start - turn.ready);
+      }
+    }
+    result_.platform.handoff = figure("handoff", plain);
+    least_handoff_ = plain.least();
+    // The gap comes on top of a handoff, which in any one sample may have been an ordinary one.
+    Distribution gaps;
+    const Duration ordinary = plain.quantile(0.5);
+    for (const Duration time : paused) gaps.add(std::max(time - ordinary, Duration{}));
+    result_.platform.epoch_gap = figure("epoch_gap", gaps);
+  }
+
+  // The same stages as one case, and as a case each, whose own times then add up to the rest.
+  void kernel_gap() {
+    announce(options_, "the gap between the kernels of a case");
+    constexpr std::int64_t stages = 10;
+    const Stage stage{.name = "work", .wcet = 20_us, .load = Load::compute};
+    Program program({.platform = result_.platform,
+                     .tasks = {periodic("chain", 1, 1_ms, std::vector(stages, stage))}});
+    gpu_->bind_synthetic(program);
+    const auto run = [&](Order order) {
+      program.set.order = order;
+      return measure(gpu_, program, Duration{options_.duration.ns / 4});
+    };
+    Distribution single;
+    for (const Turn& turn : run(Order::edf).turns) single.add(turn.end - turn.start);
+    const Duration work = single.quantile(0.5) * stages;
+    Distribution gaps;
+    for (const Turn& turn : run(Order::priority).turns) {
+      gaps.add(
+          {ceil_div(std::max(turn.end - turn.start - work, Duration{}), Duration{stages - 1})});
+    }
+    result_.platform.kernel_gap = figure("kernel_gap", gaps);
+  }
+
+  // A triggered job crosses once. One that it releases crosses back and in again, and all of that
+  // time counts as one sample, since the two crossings cannot be told apart.
+  void signals() {
+    announce(options_, "signals between the host and the loop");
+    std::vector<Task> tasks{periodic("triggered", 2, 503_us, {timed(10_us)}),
+                            periodic("follower", 1, 503_us, {timed(10_us)})};
+    tasks[0].release = Release::trigger;
+    tasks[1].released_by = 0;
+    Distribution crossings;
+    const Recording run = run_set(std::move(tasks));
+    for (const Turn& turn : run.turns) {
+      if (turn.pauses == 0)
+        crossings.add(std::max(turn.start - turn.arrival - least_handoff_, Duration{}));
+    }
+    result_.platform.signal_latency = figure("signal_latency", crossings);
+  }
+
+  void host_handoff() {
+    announce(options_, "stages that the host launches");
+    Stage stage = timed(5_us);
+    stage.launch = Launch::host;
+    Distribution times;
+    for (const Turn& turn : run_set({periodic("host", 1, 1'003_us, {stage})}).turns)
+      times.add(turn.end - turn.start);
+    result_.platform.host_handoff = figure("host_handoff", times);
+  }
+
+  void wake_up() {
+    announce(options_, "waking a loop that has left the GPU");
+    std::vector<Task> tasks{periodic("triggered", 1, 3'001_us, {timed(10_us)})};
+    tasks[0].release = Release::trigger;
+    Distribution times;
+    for (const Turn& turn : run_set(std::move(tasks), Idle::yield).turns) {
+      times.add(std::max(turn.start - turn.ready - least_handoff_, Duration{}));
+    }
+    result_.platform.wake_up = figure("wake_up", times);
+  }
+
+  const CalibrationOptions& options_;
+  std::shared_ptr<Gpu> gpu_;
+  Calibration result_;
+  Duration least_handoff_{};
+};
+
+}  // namespace
+
+Calibration calibrate(const CalibrationOptions& options) {
+  constexpr int least_tasks = 4;
+  constexpr int most_tasks = 4096;
+  if (!(options.margin >= 0 && options.margin <= 10))
+    throw InputError("the margin is a share from 0 to 10, such as 0.15");
+  if (options.tasks < least_tasks || options.tasks > most_tasks) {
+    throw InputError(
+        fmt::format("the handoff can be measured for {} to {} tasks", least_tasks, most_tasks));
+  }
+  return Calibrator(options).run();
+}
+
+}  // namespace takt

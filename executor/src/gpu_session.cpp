@@ -1,0 +1,174 @@
+// A run on real hardware. Its threads: the coordinator spins and does nothing slow; the recorder
+// keeps statistics and watches for stalls; the monitor samples the card; one runs the callbacks.
+#include <sched.h>
+
+#include <algorithm>
+
+#include "card_monitor.hpp"
+#include "session.hpp"
+
+namespace takt {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration start_lead = 20_ms;  // for every thread and launch to be under way by time zero
+
+// The last core that this process may use and no CPU stage names.
+std::optional<int> spare_core(const Plan& plan) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::nullopt;
+  for (int core = CPU_SETSIZE - 1; core >= 0; --core) {
+    const bool named =
+        std::ranges::any_of(plan.resources, [&](const Resource& r) { return r.core == core; });
+    if (CPU_ISSET(core, &allowed) && !named) return core;
+  }
+  return std::nullopt;
+}
+
+class GpuSession : public Session {
+ public:
+  GpuSession(std::shared_ptr<Gpu> gpu, Program program, Callbacks callbacks,
+             const ExecutorOptions& options)
+      : Session(std::move(program), std::move(callbacks), options),
+        gpu_(std::move(gpu)),
+        monitor_(gpu_->card().name, gpu_->card().pci_bus_id),
+        core_(options.core ? options.core : spare_core(plan_)),
+        context_{program_,  plan_,  limits_,  options_,
+                 scenario_, clock_, failure_, [this](const Breach& breach) { report(breach); },
+                 core_},
+        hardware_(gpu_->prepare(context_)) {
+    std::vector<std::unique_ptr<Server>> servers;  // if one throws, the others go before hardware_
+    for (std::size_t r = 0; r < plan_.resources.size(); ++r) {
+      const ResourceKind kind = plan_.resources[r].kind;
+      const bool on_threads = kind == ResourceKind::core || kind == ResourceKind::engine;
+      std::unique_ptr<RealServer> server =
+          on_threads ? thread_server(context_, r) : hardware_->server(r);
+      real_servers_.push_back(server.get());
+      servers.push_back(std::move(server));
+    }
+    servers_ = std::move(servers);
+    coordinate();
+    amend([this](Recorder& recorder) {
+      recorder.recording().measured = true;
+      recorder.recording().machine = monitor_.machine();
+    });
+  }
+  GpuSession(const GpuSession&) = delete;
+  GpuSession& operator=(const GpuSession&) = delete;
+  ~GpuSession() override { servers_.clear(); }
+
+  void start() override {
+    gpu_->set_clock(clock_, start_lead);
+    for (RealServer* server : real_servers_) server->start();
+    spinning_ = true;
+    coordinator_thread_.start("takt-dispatch", failure_, [this] { spin(); });
+    recorder_thread_.start("takt-recorder", failure_, [this] { keep_records(); });
+    monitor_thread_.start("takt-monitor", failure_, [this] { watch_card(); });
+    start_callback_thread();
+    std::this_thread::sleep_for(to_chrono(Instant{} - now()));
+    set_rings_open(true);
+  }
+
+  bool stop() override {
+    if (stopped_) return *stopped_;
+    set_rings_open(false);
+    const auto timeout = to_chrono(options_.stop_timeout);
+    closing_ = true;
+    wait_until(wall_now() + timeout,
+               [this] { return drained_ || failure_.happened() || !spinning_; });
+    const Instant gave_up_at = now();
+
+    const WallTime deadline = wall_now() + timeout;
+    bool ended = true;
+    for (RealServer* server : real_servers_) ended = server->stop(deadline) && ended;
+    if (!ended) failure_.report("a stage was still running when the executor stopped");
+    // These have little left to do, whatever the servers did with the time.
+    const WallTime soon = std::max(deadline, wall_now() + 500ms);
+    if (coordinator_thread_.stop(soon)) {
+      note_unfinished(gave_up_at);
+    } else {
+      ended = false;
+    }
+    for (Worker* worker : {&monitor_thread_, &recorder_thread_, &callback_thread_}) {
+      ended = worker->stop(soon) && ended;
+    }
+    if (!ended) failure_.report("a callback or a call to the driver did not return");
+    stopped_ = ended;
+    return ended;
+  }
+
+ private:
+  Instant now() const override { return clock_.now(); }
+
+  // It does not ask for SCHED_FIFO: the kernel would throttle a real-time thread that never sleeps.
+  void spin() {
+    if (core_ && !pin_this_thread(*core_)) {
+      failure_.report("cannot pin the executor's thread to core " + std::to_string(*core_));
+    }
+    const std::function<Instant(WallTime)> arrival_of = [this](WallTime at) {
+      return clock_.at(at);
+    };
+    bool closed = false;
+    Instant time = now();
+    for (bool last = false; !last;) {
+      last = coordinator_thread_.quitting();
+      const bool closing = closing_;
+      take_triggers(arrival_of);
+      time = std::max(time, now());
+      if (closing && !std::exchange(closed, true)) close(time);
+      coordinator_->step(time);
+      if (closed && !drained_) drained_ = closed_and_drained();
+      if (const std::optional<Breach> breach = card_breaches_.pop()) report(*breach);
+    }
+  }
+
+  void keep_records() {
+    while (!recorder_thread_.quitting()) {
+      std::this_thread::sleep_for(2ms);
+      record_events();
+      for (RealServer* server : real_servers_) {
+        if (const std::optional<std::string> stall = server->stalled()) failure_.report(*stall);
+      }
+    }
+    record_events();
+  }
+
+  void watch_card() {
+    const auto quitting = [this] { return monitor_thread_.quitting(); };
+    while (!wait_until(wall_now() + 200ms, quitting, 5ms)) {
+      const CardMonitor::Trouble trouble = monitor_.sample();
+      if (trouble.throttled) card_breaches_.push({.kind = BreachKind::throttling, .at = now()});
+      if (trouble.other_processes > program_.set.platform.neighbours) {
+        card_breaches_.push({.kind = BreachKind::other_process, .at = now()});
+      }
+      amend([this](Recorder& recorder) { recorder.recording().machine = monitor_.machine(); });
+    }
+  }
+
+  std::shared_ptr<Gpu> gpu_;
+  CardMonitor monitor_;
+  RunClock clock_;
+  std::optional<int> core_;
+  ServerContext context_;
+  std::unique_ptr<GpuRun> hardware_;
+  std::vector<RealServer*> real_servers_;
+  Queue<Breach> card_breaches_{16};
+  bool spinning_ = false;
+  std::atomic<bool> closing_{false};
+  std::atomic<bool> drained_{false};
+  std::optional<bool> stopped_;
+  Worker coordinator_thread_;
+  Worker recorder_thread_;
+  Worker monitor_thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> gpu_session(std::shared_ptr<Gpu> gpu, Program program, Callbacks callbacks,
+                                     const ExecutorOptions& options) {
+  return std::make_unique<GpuSession>(std::move(gpu), std::move(program), std::move(callbacks),
+                                      options);
+}
+
+}  // namespace takt

@@ -1,0 +1,253 @@
+// One run of the choose kernel: retire the case that has just ended, admit what the host has
+// posted, wait if nothing is due, and launch the next case and then itself.
+//
+// It is host code too, so that tests run it against a model of the GPU. `Device` is a Team of
+// takt/dispatch.hpp that also has:
+//   own_clock(), clock()           the GPU's clock; a barrier, then one reading for all members
+//   read(const T&), write(T&, T)   a word of host memory
+//   read_grant, write_turn         a whole record of host memory
+//   acquire(), release()           order reads after, and writes before, a count
+//   share(value), meet()           the first member's value; a barrier
+//   launch(case, slot), launch_probe(), launch_self()
+#pragma once
+
+#include "loop/state.hpp"
+
+namespace takt::loop {
+
+template <class Device>
+class Chooser {
+ public:
+  TAKT_HOST_DEVICE Chooser(const Setup& setup, Device& device)
+      : setup_(setup), state_(*setup.state), device_(device), leads_(device.rank() == 0) {}
+
+  TAKT_HOST_DEVICE void run() {
+    const std::int64_t entered = device_.clock();
+    std::uint64_t posted = read_posted();
+    bool goes_on = false;
+    if (leads_) goes_on = enter(entered);
+    if (!device_.share(goes_on)) return;
+    for (;;) {
+      admit(posted);
+      if (leads_ && state_.running >= 0) report_retired();
+      const Instant now = time();
+      const dispatch::Choice choice = dispatch::choose(setup_.board, now, device_, clock(), *this);
+      if (epoch_is_over(now, choice)) return end_launch();
+      if (choice.task >= 0) return launch(choice);
+      if (choice.until - dispatch::later(now, Instant{}) > setup_.long_idle)
+        return leave_idle(choice.until);
+      posted = wait(now, choice.until);
+    }
+  }
+
+  // As the Sink of the dispatch rule.
+  TAKT_HOST_DEVICE void operator()(const Turn& turn) {
+    const std::uint64_t sequence = state_.turns_written++;
+    device_.write_turn(setup_.turns[sequence & setup_.turn_mask], {turn, seal_of(turn, sequence)});
+  }
+
+ private:
+  static constexpr std::int64_t heartbeat_ns = 50'000;
+  static constexpr std::int64_t imminent_ns = 100'000;
+
+  TAKT_HOST_DEVICE Instant time() const { return {device_.clock() - state_.origin}; }
+  TAKT_HOST_DEVICE dispatch::PeriodicClock clock() const { return {setup_.board.lanes}; }
+
+  TAKT_HOST_DEVICE std::uint64_t read_posted() const {
+    return setup_.takes_posts && leads_ ? device_.read(setup_.mailbox->posted) : 0;
+  }
+
+  // False if this run of the kernel has nothing more to do.
+  TAKT_HOST_DEVICE bool enter(std::int64_t entered) {
+    device_.write(setup_.mailbox->heartbeat, entered);
+    if (state_.probes_left > 0) return probe(entered);
+    if (!state_.in_epoch) {
+      const std::uint64_t halt = device_.read(setup_.mailbox->halt);
+      const std::uint64_t resumed = device_.read(setup_.mailbox->resumed);
+      if (halt != 0 || (state_.paused && resumed != state_.pauses_begun)) {
+        count_launch();
+        return false;
+      }
+      state_.paused = false;
+      state_.in_epoch = true;
+      state_.epoch_end = Instant{entered - state_.origin} + setup_.epoch;
+      state_.epoch_first_turn = state_.turns_written;
+    }
+    if (state_.running >= 0) retire(entered);
+    return true;
+  }
+
+  TAKT_HOST_DEVICE bool probe(std::int64_t entered) {
+    TurnControl& control = *setup_.control;
+    if (control.ended != 0) {
+      const Duration lead{control.started - state_.launched_at};
+      const Duration trail{entered - control.ended};
+      if (lead < state_.lead) state_.lead = lead;
+      if (trail < state_.trail) state_.trail = trail;
+    }
+    control = {};
+    if (--state_.probes_left > 0) {
+      device_.launch_probe();
+      device_.launch_self();
+      state_.launched_at = device_.own_clock();
+    }
+    return false;
+  }
+
+  TAKT_HOST_DEVICE void retire(std::int64_t entered) {
+    const TurnControl& control = *setup_.control;
+    Turn& turn = state_.turn;
+    turn.start = {state_.launched_at - state_.origin};
+    turn.end = {entered - state_.origin};
+    // A host-launched case keeps those, since its wcet holds the way to the host and back.
+    const bool on_host = setup_.board.cases[turn.case_index].on_host;
+    if (!on_host && setup_.stamps[turn.case_index] != 0 && control.ended != 0) {
+      turn.start = {control.started - state_.origin};
+      turn.end = {control.ended - state_.origin};
+    } else if (!on_host) {
+      turn.start += state_.lead;
+      turn.end = dispatch::later(turn.start, turn.end - state_.trail);
+    }
+    state_.free_since = turn.end;
+    if (control.preempted != 0) {
+      turn.outcome = Outcome::preempted;
+      return;
+    }
+    const dispatch::Lane& lane = setup_.board.lanes[state_.running];
+    const bool faulted =
+        control.fault != 0 ||
+        (lane.retries > 0 &&
+         strikes(setup_.fault_chance, setup_.seed, turn.case_index, turn.job, lane.head.retries));
+    turn.outcome = dispatch::finish_case(setup_.board, state_.running, faulted, turn.end, clock());
+  }
+
+  // After admit, which knows when a post asked the case to give way.
+  TAKT_HOST_DEVICE void report_retired() {
+    (*this)(state_.turn);
+    state_.running = -1;
+  }
+
+  // The members fetch the grants together, so that a burst costs one trip over the bus.
+  TAKT_HOST_DEVICE void admit(std::uint64_t leaders_posted) {
+    if (!setup_.takes_posts) return;
+    const std::uint64_t first = state_.grants_read;
+    const auto count = static_cast<int>(device_.share(leaders_posted) - first);
+    if (count == 0) return;
+    device_.acquire();
+    for (int i = device_.rank(); i < count; i += device_.size()) {
+      setup_.inbox[i] = device_.read_grant(setup_.grants[(first + i) & setup_.grant_mask]);
+    }
+    device_.meet();
+    if (!leads_) return;
+    const Instant now{device_.own_clock() - state_.origin};
+    for (int i = 0; i < count; ++i) {
+      const Grant& grant = setup_.inbox[i];
+      if (state_.running >= 0 && dispatch::urgency_of(setup_.board, grant) < state_.urgency) {
+        state_.turn.give_way =
+            dispatch::earlier(state_.turn.give_way, grant.release + setup_.crossing);
+      }
+      dispatch::admit(setup_.board, grant, now, *this);
+    }
+    state_.grants_read = first + count;
+  }
+
+  // An epoch may run on by half its length, so as not to end just ahead of the most urgent work.
+  TAKT_HOST_DEVICE bool epoch_is_over(Instant now, const dispatch::Choice& choice) const {
+    if (state_.turns_written - state_.epoch_first_turn > setup_.turn_mask / 8) return true;
+    if (now < state_.epoch_end) return false;
+    const bool urgent = choice.task >= 0 ? choice.until == Instant::never()
+                                         : choice.until < now + Duration{imminent_ns};
+    return !urgent || now >= state_.epoch_end + Duration{setup_.epoch.ns / 2};
+  }
+
+  // Its ways out: a release, a post, or the next heartbeat, after which the epoch's end is checked.
+  TAKT_HOST_DEVICE std::uint64_t wait(Instant now, Instant until) {
+    device_.meet();
+    std::uint64_t posted = state_.grants_read;
+    if (leads_) {
+      state_.pauses = 0;
+      device_.write(setup_.mailbox->heartbeat, now.ns + state_.origin);
+      device_.write(setup_.mailbox->running_case, std::int64_t{-1});
+      const Instant beat = now + Duration{heartbeat_ns};
+      const std::int64_t end =
+          state_.origin + (until < beat + Duration{heartbeat_ns} ? until : beat).ns;
+      while (device_.own_clock() < end && posted == state_.grants_read) {
+        if (setup_.takes_posts) posted = device_.read(setup_.mailbox->posted);
+      }
+    }
+    device_.meet();
+    return posted;
+  }
+
+  TAKT_HOST_DEVICE void launch(const dispatch::Choice& choice) {
+    device_.meet();
+    if (!leads_) return;
+    Turn turn = dispatch::begin_turn(setup_.board, choice.task, state_.free_since);
+    const dispatch::CaseRule rule = setup_.board.cases[turn.case_index];
+    turn.pauses = state_.pauses;
+    TurnControl control;
+    control.urgency = INT64_MIN;
+    if (rule.preemptible) {
+      turn.give_way = choice.until;
+      if (choice.until != Instant::never()) control.give_way_at = choice.until.ns + state_.origin;
+      control.urgency = setup_.board.bids[choice.task].urgency;
+      control.posted = setup_.takes_posts ? &setup_.mailbox->posted : nullptr;
+      control.notices = setup_.notices;
+      control.notice_mask = setup_.grant_mask;
+      control.notices_seen = state_.grants_read;
+    }
+    *setup_.control = control;
+    state_.pauses = 0;
+    state_.running = choice.task;
+    state_.urgency = control.urgency;
+    state_.turn = turn;
+    device_.write(setup_.mailbox->running_case, std::int64_t{turn.case_index});
+    if (rule.on_host) {
+      state_.launched_at = device_.own_clock();
+      return step_aside({turn.case_index, turn.slot, Instant{}, 0});
+    }
+    device_.launch(turn.case_index, turn.slot);
+    device_.launch_self();
+    state_.launched_at = device_.own_clock();
+  }
+
+  TAKT_HOST_DEVICE void leave_idle(Instant until) {
+    device_.meet();
+    if (!leads_) return;
+    state_.pauses = 1;
+    device_.write(setup_.mailbox->running_case, std::int64_t{-1});
+    step_aside({-1, 0, until, state_.grants_read});
+  }
+
+  TAKT_HOST_DEVICE void step_aside(const Pause& pause) {
+    Mailbox& mailbox = *setup_.mailbox;
+    device_.write(mailbox.pause.case_index, pause.case_index);
+    device_.write(mailbox.pause.slot, pause.slot);
+    device_.write(mailbox.pause.until.ns, pause.until.ns);
+    device_.write(mailbox.pause.grants_read, pause.grants_read);
+    device_.release();
+    device_.write(mailbox.paused, ++state_.pauses_begun);
+    state_.paused = true;
+    count_launch();
+  }
+
+  TAKT_HOST_DEVICE void end_launch() {
+    device_.meet();
+    if (!leads_) return;
+    state_.pauses = 1;
+    count_launch();
+  }
+
+  TAKT_HOST_DEVICE void count_launch() {
+    state_.in_epoch = false;
+    device_.write(setup_.mailbox->turns_written, state_.turns_written);
+    device_.write(setup_.mailbox->launches_ended, ++state_.launches_ended);
+  }
+
+  const Setup& setup_;
+  State& state_;
+  Device& device_;
+  bool leads_;
+};
+
+}  // namespace takt::loop

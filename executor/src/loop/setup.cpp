@@ -1,0 +1,42 @@
+#include "loop/setup.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace takt::loop {
+namespace {
+
+// A loop that never ended would hang every cudaFree in the process, even on `ideal`.
+constexpr Duration default_epoch = 20_ms;
+
+// Shorter gaps are not worth a switch to another process and back.
+constexpr Duration shortest_gap_to_leave = 1_ms;
+
+// The ring must not fill an eighth within an epoch, or the epoch would end early.
+std::uint64_t turn_ring_size(Duration epoch) {
+  constexpr Duration shortest_turn = 4_us;
+  constexpr std::int64_t least = 1 << 16;
+  return std::bit_ceil(
+      static_cast<std::uint64_t>(std::max(least, 8 * ceil_div(epoch, shortest_turn))));
+}
+
+}  // namespace
+
+Setup setup_for(const TaskSet& set, dispatch::BoardStorage& board, const ExecutorOptions& options) {
+  const Platform& platform = set.platform;
+  if (platform.epoch > 1_s) throw InputError("the executor's epoch can be at most 1 s");
+  const Duration epoch = platform.epoch > Duration{} ? platform.epoch : default_epoch;
+  Setup setup{.board = board.board(),
+              .grant_mask = std::bit_ceil(board.queues.size()) - 1,
+              .takes_posts = !board.queues.empty(),
+              .turn_mask = turn_ring_size(epoch) - 1,
+              .epoch = epoch,
+              .crossing = platform.signal_latency,
+              .fault_chance = options.fault_chance,
+              .seed = options.seed};
+  if (set.idle == Idle::yield) setup.long_idle = shortest_gap_to_leave + platform.wake_up;
+  dispatch::open(setup.board, dispatch::PeriodicClock{setup.board.lanes});
+  return setup;
+}
+
+}  // namespace takt::loop

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "loop/state.hpp"
+#include "takt/board.hpp"
+#include "takt/executor.hpp"
+
+namespace takt::loop {
+
+// A loop's constants and the sizes of its rings. The caller supplies the memory.
+Setup setup_for(const TaskSet& set, dispatch::BoardStorage& board, const ExecutorOptions& options);
+
+}  // namespace takt::loop

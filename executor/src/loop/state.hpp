@@ -1,0 +1,109 @@
+// The dispatch loop's memory: its own, on the device, and the mailbox that it shares with the host.
+#pragma once
+
+#include <cstdint>
+
+#include "takt/dispatch.hpp"
+#include "takt/random.hpp"
+#include "takt/turn_control.hpp"
+
+namespace takt::loop {
+
+// A turn on its way to the host. Its words may arrive in any order, since a fence would lengthen
+// every handoff; the seal tells the host when they all have.
+struct alignas(64) SealedTurn {
+  Turn turn;
+  std::uint64_t seal;
+};
+static_assert(sizeof(SealedTurn) == 64);
+
+TAKT_HOST_DEVICE inline std::uint64_t seal_of(const Turn& turn, std::uint64_t sequence) {
+  const std::uint64_t small = static_cast<std::uint32_t>(turn.case_index) |
+                              std::uint64_t{static_cast<std::uint16_t>(turn.slot)} << 32U |
+                              std::uint64_t{static_cast<std::uint8_t>(turn.outcome)} << 48U |
+                              std::uint64_t{turn.pauses} << 56U;
+  // The products do not depend on each other, so the GPU overlaps them.
+  const auto term = [](auto word, std::uint64_t i) {
+    return mix(static_cast<std::uint64_t>(word) + i * 0x9e3779b97f4a7c15ULL);
+  };
+  return term(sequence, 1) + term(turn.job, 2) + term(turn.arrival.ns, 3) + term(turn.ready.ns, 4) +
+         term(turn.start.ns, 5) + term(turn.end.ns, 6) + term(turn.give_way.ns, 7) + term(small, 8);
+}
+
+// Why the loop has stepped aside.
+struct Pause {
+  std::int64_t case_index = -1;  // the host is to run this case; -1 if the GPU is just idle
+  std::int64_t slot = 0;
+  Instant until{};  // of an idle GPU: the next release by the clock
+  std::uint64_t grants_read = 0;
+};
+
+// In host memory. Each group has one writer, and a cache line of its own.
+struct Mailbox {
+  // The coordinator.
+  alignas(64) std::uint64_t posted = 0;
+
+  // The feeder.
+  alignas(64) std::uint64_t resumed = 0;  // how many pauses are over
+  std::uint64_t halt = 0;
+
+  // The loop.
+  alignas(64) std::int64_t heartbeat = 0;  // a recent reading of the GPU's clock
+  std::int64_t running_case = -1;
+  alignas(64) std::uint64_t launches_ended = 0;
+  std::uint64_t turns_written = 0;  // when the last launch ended
+  std::uint64_t paused = 0;         // how many pauses have begun
+  Pause pause{};
+};
+
+// Fixed for a run, and passed to the choose kernel by value.
+struct Setup {
+  dispatch::Board board{};
+  struct State* state = nullptr;
+  TurnControl* control = nullptr;
+  const std::uint8_t* stamps = nullptr;  // by case: whether it reports its own start and end
+  Grant* inbox = nullptr;                // on the device, for as many grants as the ring holds
+
+  Mailbox* mailbox = nullptr;
+  const Grant* grants = nullptr;  // a ring in host memory, with a notice for each
+  const Notice* notices = nullptr;
+  std::uint64_t grant_mask = 0;
+  bool takes_posts = false;
+  SealedTurn* turns = nullptr;  // a ring in host memory
+  std::uint64_t turn_mask = 0;
+
+  Duration epoch{};
+  Duration crossing{};
+  Duration long_idle{INT64_MAX};  // the loop leaves the GPU if it would wait for longer
+  double fault_chance = 0;
+  std::uint64_t seed = 0;
+};
+
+struct State {
+  std::int64_t origin = 0;  // the GPU's clock at time zero
+
+  // The least time from the end of the choose kernel to the start of a case, and from a case's end
+  // to the next choose kernel. A case that does not stamp itself is taken to fill all the rest.
+  Duration lead{INT64_MAX};
+  Duration trail{INT64_MAX};
+  std::int32_t probes_left = 0;  // empty cases to launch, to learn those two
+
+  std::int32_t running = -1;
+  Turn turn{};
+  dispatch::Urgency urgency = 0;
+  std::int64_t launched_at = 0;
+  Instant free_since{};
+
+  bool in_epoch = false;
+  bool paused = false;
+  std::uint8_t pauses = 0;
+  Instant epoch_end{};
+  std::uint64_t epoch_first_turn = 0;
+
+  std::uint64_t grants_read = 0;
+  std::uint64_t turns_written = 0;
+  std::uint64_t launches_ended = 0;
+  std::uint64_t pauses_begun = 0;
+};
+
+}  // namespace takt::loop

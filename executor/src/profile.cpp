@@ -1,0 +1,204 @@
+#include "profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "session.hpp"
+#include "takt/display.hpp"
+
+namespace takt {
+namespace {
+
+// Stands in for a time that is not known yet. It only sets how long a stage may seem to hang.
+constexpr Duration unknown_time = 1_s;
+
+Duration sum(const std::vector<Duration>& times) {
+  return std::accumulate(times.begin(), times.end(), Duration{});
+}
+
+bool cuttable(const Stage& stage, const Binding& binding) {
+  return stage.max_piece && !binding.synthetic;
+}
+
+void cut_stage(Gpu& gpu, Program& program, std::size_t task, std::size_t index, double factor,
+               std::vector<std::string>& remarks) {
+  Stage& stage = program.set.tasks[task].stages[index];
+  const Duration limit = scaled_down(*stage.max_piece, 1 / factor);
+  stage.pieces.clear();
+  stage.piece_nodes.clear();
+  for (const Gpu::Piece& piece : gpu.cut(program, task, index, limit)) {
+    stage.piece_nodes.push_back(piece.nodes);
+    stage.pieces.push_back(scaled_up(piece.time, factor));
+    if (piece.time <= limit) continue;
+    remarks.push_back(
+        fmt::format("In {}, {} alone takes {} with its margin, more than the max_piece of {}; "
+                    "it is analysed at its real length.",
+                    program.stage_name(task, index), piece.first_node, display(stage.pieces.back()),
+                    display(*stage.max_piece)));
+  }
+}
+
+// The task by itself, with a choice after every stage and piece so that each is timed.
+Program alone(const Program& program, std::size_t task) {
+  Program solo({.name = program.set.name,
+                .platform = program.set.platform,
+                .policy = Policy::non_preemptive,
+                .order = Order::edf,
+                .partitions = program.set.partitions});
+  for (Partition& partition : solo.set.partitions) {
+    partition.policy = solo.set.policy;
+    partition.order = solo.set.order;
+  }
+  const Task& real = program.set.tasks[task];
+  Task copy{.name = real.name,
+            .period = real.period,
+            .deadline = 1'000_s,
+            .backlog = Backlog::latest,
+            .partition = real.partition,
+            .stages = real.stages};
+  for (Stage& stage : copy.stages) {
+    if (stage.wcet == Duration{} && stage.size == Bytes{}) stage.wcet = unknown_time;
+  }
+  solo.add(std::move(copy), program.tasks[task]);
+  return solo;
+}
+
+Program back_to_back(Program solo) {
+  solo.set.tasks.front().best_effort = true;
+  return solo;
+}
+
+// Between its cases, a more urgent task reads several times as much memory as any cache holds.
+Program with_cold_cache(Gpu& gpu, Program solo) {
+  solo.add({.name = "cache flush",
+            .period = 300_us,
+            .deadline = 300_us,
+            .backlog = Backlog::latest,
+            .partition = solo.set.tasks.front().partition,
+            .stages = {{.name = "read", .wcet = 80_us, .load = Load::memory}}},
+           {});
+  gpu.bind_synthetic(solo);
+  return solo;
+}
+
+bool has_kernel(const Task& task) {
+  return std::ranges::count(task.stages, StageKind::kernel, &Stage::kind) > 0;
+}
+
+// The least and most of each of the task's cases, over all conditions.
+std::vector<Span> time_cases(const std::shared_ptr<Gpu>& gpu, const Program& solo,
+                             const ProfileOptions& options) {
+  const Task& task = solo.set.tasks.front();
+  std::vector<Recording> runs;
+  runs.push_back(measure(gpu, back_to_back(solo), options.sustained));
+  if (has_kernel(task)) {
+    runs.push_back(measure(gpu, with_cold_cache(*gpu, back_to_back(solo)), options.sustained));
+  }
+  if (task.period > Duration{} && options.periodic_jobs > 0) {
+    runs.push_back(measure(gpu, solo, task.period * options.periodic_jobs));
+  }
+  std::vector<Span> spans(runs.front().cases.size(), {Duration{INT64_MAX}, {}});
+  for (const Recording& run : runs) {
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+      if (run.cases[i].runs == 0) continue;
+      spans[i] = {std::min(spans[i].least, run.cases[i].execution.least),
+                  std::max(spans[i].most, run.cases[i].execution.most)};
+    }
+  }
+  if (std::ranges::count(spans, Duration{}, &Span::most) > 0) {
+    throw RunError(fmt::format("no job of '{}' ran to its end while it was profiled", task.name));
+  }
+  return spans;
+}
+
+void profile_task(const std::shared_ptr<Gpu>& gpu, Program& program, std::size_t task,
+                  const ProfileOptions& options) {
+  const Program solo = alone(program, task);
+  const std::vector<Span> spans = time_cases(gpu, solo, options);
+  std::vector<Stage>& stages = program.set.tasks[task].stages;
+  const Plan plan = lower(solo.set);
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const Case& of = plan.cases[i];
+    Stage& stage = stages[of.first_stage];
+    if (program.binding(task, of.first_stage).synthetic) continue;
+    if (of.piece == 0) stage.wcet = {};
+    const Duration most = scaled_up(spans[i].most, 1 + options.margin);
+    stage.wcet += most;
+    if (!stage.pieces.empty()) stage.pieces[of.piece] = most;
+    // The sum of several pieces' least times, like a host stage's, holds some overhead.
+    const bool pure = of.piece_count == 1 && !of.on_host;
+    stage.bcet = pure ? scaled_down(spans[i].least, 1 / (1 + options.margin)) : Duration{};
+  }
+}
+
+// The cut is made with times from a brief measurement. If the full one finds pieces over the limit
+// that could be shorter, this is the factor by which they are.
+double excess_over_limit(const Stage& stage) {
+  double excess = 1;
+  for (std::size_t i = 0; i < stage.piece_nodes.size(); ++i) {
+    if (stage.piece_nodes[i] > 1)
+      excess = std::max(excess, ratio(stage.pieces[i], *stage.max_piece));
+  }
+  return excess;
+}
+
+std::vector<std::string> cut_and_profile(const std::shared_ptr<Gpu>& gpu, Program& program,
+                                         std::size_t task, const ProfileOptions& options) {
+  constexpr int most_attempts = 4;
+  constexpr double allowance = 1.02;  // for the difference between two measurements
+  std::vector<Stage>& stages = program.set.tasks[task].stages;
+  std::vector<double> factors(stages.size(), (1 + options.margin) * allowance);
+  std::vector<std::string> remarks;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    remarks.clear();
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      if (cuttable(stages[i], program.binding(task, i)))
+        cut_stage(*gpu, program, task, i, factors[i], remarks);
+    }
+    profile_task(gpu, program, task, options);
+    bool fits = true;
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      if (!cuttable(stages[i], program.binding(task, i)) || excess_over_limit(stages[i]) == 1)
+        continue;
+      factors[i] *= excess_over_limit(stages[i]) * allowance;
+      fits = false;
+    }
+    if (fits) return remarks;
+  }
+  remarks.push_back(
+      fmt::format("The times of '{}' vary so much that some pieces stay above their max_piece; "
+                  "they are analysed at their real length.",
+                  program.set.tasks[task].name));
+  return remarks;
+}
+
+}  // namespace
+
+std::vector<std::string> cut_stages(Gpu& gpu, Program& program, double margin) {
+  std::vector<std::string> remarks;
+  for (std::size_t task = 0; task < program.tasks.size(); ++task) {
+    for (std::size_t i = 0; i < program.tasks[task].stages.size(); ++i) {
+      Stage& stage = program.set.tasks[task].stages[i];
+      if (!cuttable(stage, program.binding(task, i)) || !stage.piece_nodes.empty()) continue;
+      const Duration whole = gpu.cut(program, task, i, Duration{INT64_MAX}).front().time;
+      cut_stage(gpu, program, task, i, std::max(1 + margin, ratio(stage.wcet, whole)), remarks);
+      stage.pieces.back() += std::max(Duration{}, stage.wcet - sum(stage.pieces));
+      stage.wcet = sum(stage.pieces);
+    }
+  }
+  return remarks;
+}
+
+std::vector<std::string> profile_stages(const std::shared_ptr<Gpu>& gpu, Program& program,
+                                        const ProfileOptions& options) {
+  std::vector<std::string> remarks;
+  for (std::size_t task = 0; task < program.tasks.size(); ++task) {
+    if (std::ranges::all_of(program.tasks[task].stages, &Binding::synthetic)) continue;
+    std::ranges::move(cut_and_profile(gpu, program, task, options), std::back_inserter(remarks));
+  }
+  return remarks;
+}
+
+}  // namespace takt

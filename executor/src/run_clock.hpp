@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+
+#include "takt/time.hpp"
+
+namespace takt {
+
+using WallTime = std::chrono::steady_clock::time_point;
+
+inline WallTime wall_now() noexcept {
+  return std::chrono::steady_clock::now();
+}
+inline std::chrono::nanoseconds to_chrono(Duration time) {
+  return std::chrono::nanoseconds(time.ns);
+}
+
+// A run's time line is the GPU's clock. This follows it on the host, whose own clock drifts.
+//
+// A reading that the GPU wrote is in the past when the host sees it, so each one is a lower limit
+// on the time. The estimate is raised to meet every such limit, and otherwise sinks a little faster
+// than the clocks can drift. It therefore trails the GPU by about one crossing of the bus, which
+// makes a latency that starts on the host come out too long and never too short.
+class RunClock {
+ public:
+  // Time zero is to be `lead` after the GPU's clock read `gpu_time`, which the host saw at `seen`.
+  void set(std::int64_t gpu_time, WallTime seen, Duration lead) noexcept {
+    gpu_origin_ = gpu_time + lead.ns;
+    last_seen_ = ns_of(seen);
+    offset_ = -lead.ns - last_seen_;
+  }
+
+  // Any thread.
+  Instant now() const noexcept { return at(wall_now()); }
+  Instant at(WallTime time) const noexcept {
+    return {ns_of(time) + offset_.load(std::memory_order_relaxed)};
+  }
+  Instant from_gpu(std::int64_t gpu_time) const noexcept { return {gpu_time - gpu_origin_}; }
+  std::int64_t gpu_origin() const noexcept { return gpu_origin_; }
+
+  // The coordinator's thread only, with a reading that has just appeared.
+  void observe(std::int64_t gpu_time, WallTime seen = wall_now()) noexcept {
+    const std::int64_t sunk = (ns_of(seen) - last_seen_) / ns_to_sink_one;
+    last_seen_ += sunk * ns_to_sink_one;
+    const std::int64_t least = from_gpu(gpu_time).ns - ns_of(seen);
+    offset_.store(std::max(least, offset_.load(std::memory_order_relaxed) - sunk),
+                  std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr std::int64_t ns_to_sink_one = 10'000;  // 100 ppm; an H100 drifts by up to 10
+
+  static std::int64_t ns_of(WallTime time) noexcept {
+    return std::chrono::nanoseconds(time.time_since_epoch()).count();
+  }
+
+  std::int64_t gpu_origin_ = 0;
+  std::int64_t last_seen_ = 0;
+  std::atomic<std::int64_t> offset_{0};
+};
+
+}  // namespace takt
