@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER support EXCLUDE REGEX "main\\.cpp$")
+list(FILTER support EXCLUDE REGEX "(main|allocations)\\.cpp$")
 add_library(takt_test_support STATIC ${support})
 takt_configure(takt_test_support)
 target_include_directories(takt_test_support PUBLIC .)
@@ -11,7 +11,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 target_link_libraries(takt_test_support
   PUBLIC takt::executor doctest::doctest fmt::fmt nlohmann_json::nlohmann_json)
 
-add_library(takt_test_main OBJECT support/main.cpp)
+add_library(takt_test_main OBJECT support/main.cpp support/allocations.cpp)
 takt_configure(takt_test_main)
 target_link_libraries(takt_test_main PUBLIC takt_test_support)
 

@@ -1,0 +1,318 @@
+// The library with users' own work bound to the stages.
+#include <fmt/core.h>
+
+#include <atomic>
+#include <thread>
+
+#include "cuda/runtime.hpp"
+#include "gpu/card.hpp"
+#include "gpu/workloads.hpp"
+#include "support/allocations.hpp"
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "support/program.hpp"
+#include "takt/display.hpp"
+#include "takt/validation.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+using namespace std::chrono_literals;
+using cuda::DeviceArray;
+
+namespace {
+
+// An urgent task, and one whose stage and other keys each test chooses.
+TaskSet beside_urgent(const std::string& stage, const std::string& keys = "period: 10ms",
+                      const std::string& urgent_keys = "period: 503us") {
+  return on_this_card(fmt::format(R"(policy: preemptive
+tasks:
+  - {{name: urgent, priority: 2, {}, stages: [{{kernel: work, wcet: 30us, load: timed}}]}}
+  - {{name: mine, priority: 1, {}, stages: [{{kernel: work, {}}}]}})",
+                                  urgent_keys, keys, stage));
+}
+
+Statistics run_and_stop(Executor& executor, Duration time) {
+  executor.bind_synthetic();
+  executor.start();
+  executor.run_for(time);
+  executor.stop();
+  return executor.statistics();
+}
+
+std::string refusal_of(const StageFunction& function) {
+  Executor executor(beside_urgent("wcet: 100us"));
+  executor.bind("mine", "work", function);
+  executor.bind_synthetic();
+  return message_of([&] { executor.start(); });
+}
+
+Duration longest(const std::function<void(Executor&)>& bind, const std::string& stage) {
+  Executor executor(beside_urgent(stage, "period: 20ms", "period: 1s, offset: 15ms"),
+                    {.duration = 400_ms});
+  bind(executor);
+  return run_and_stop(executor, 400_ms).run.cases.at(1).execution.most;
+}
+
+}  // namespace
+
+TEST_CASE("each tile runs exactly once under constant preemption, by the clock or by posts") {
+  constexpr unsigned tiles = 200'000;
+  for (const char* release : {"period: 151us", "period: 151us, deadline: 1ms, release: trigger"}) {
+    const DeviceArray<unsigned> visits(tiles);
+    Executor executor(
+        beside_urgent("wcet: 4ms, checkpoint: 25us", "period: 20ms, offset: 100ms", release),
+        {.allow_unschedulable = true, .duration = 1_s, .triggers_by_clock = true});
+    executor.bind_tiles("mine", "work", [&](const Call& call) {
+      launch_tiled_arithmetic(call, tiles, 256, visits.data());
+    });
+    executor.set_ring("mine", 2);
+    executor.bind_synthetic();
+    executor.start();
+    const unsigned warm_ups = visits.read();
+    executor.run_for(1_s);
+    executor.stop();
+    const Recording run = executor.statistics().run;
+    fmt::print("tiles against an urgent task with {}:\n", release);
+    print_run(run);
+    check_bounds(run);
+    CHECK(run.tasks[1].preemptions > 20 * run.tasks[1].response.count());
+
+    std::vector<unsigned> counts(tiles);
+    cuda::download(counts.data(), visits.data(), tiles * sizeof(unsigned));
+    CHECK(std::ranges::count(counts, warm_ups + run.tasks[1].response.count()) == tiles);
+  }
+}
+
+TEST_CASE("benchmark: what a tile loop costs") {
+  constexpr unsigned blocks = 2640;
+  constexpr unsigned rounds = 16'384;
+  const Duration plain = longest(
+      [](Executor& executor) {
+        executor.bind("mine", "work",
+                      [](const Call& call) { launch_arithmetic(call.stream, blocks, rounds); });
+      },
+      "wcet: 5ms, checkpoint: none");
+  for (const unsigned tile : {128U, 256U, 512U}) {
+    const Duration tiled = longest(
+        [=](Executor& executor) {
+          executor.bind_tiles("mine", "work", [=](const Call& call) {
+            launch_tiled_arithmetic(call, blocks * (rounds / tile), tile);
+          });
+        },
+        "wcet: 5ms, checkpoint: 20us");
+    fmt::print("tiles of {}: {} against the plain kernel's {}, {:+.1f}%\n",
+               display(Duration{tiled.ns * tile / rounds / 5}), display(tiled), display(plain),
+               100 * (ratio(tiled, plain) - 1));
+    CHECK(tiled > scaled_down(plain, 0.8));  // or it skipped work
+  }
+}
+
+TEST_CASE("work that cannot be captured is refused, with the stage, the cause and the way out") {
+  const std::string synchronises = refusal_of([](const Call& call) {
+    launch_timed_add(call.stream, 0);
+    cudaStreamSynchronize(call.stream);
+  });
+  CHECK_CONTAINS(synchronises, "mine/work cannot be captured");
+  CHECK_CONTAINS(synchronises, "synchronises");
+  CHECK_CONTAINS(synchronises, "launch: host");
+  CHECK_CONTAINS(refusal_of([](const Call& call) {
+                   launch_timed_add(call.stream, 0);
+                   launch_timed_add(nullptr, 0);
+                 }),
+                 "default stream");
+  CHECK_CONTAINS(refusal_of([](const Call& call) {
+                   launch_timed_add(call.stream, 0);
+                   cudaLaunchHostFunc(call.stream, [](void*) {}, nullptr);
+                 }),
+                 "a host function");
+  CHECK_CONTAINS(refusal_of([](const Call&) {}), "enqueued nothing");
+}
+
+TEST_CASE("a function whose launches change from call to call is refused") {
+  unsigned calls = 0;
+  CHECK_CONTAINS(refusal_of([&](const Call& call) { launch_timed_add(call.stream, ++calls); }),
+                 "argument 1 of the kernel");
+  CHECK_CONTAINS(refusal_of([&](const Call& call) { launch_timed_add(call.stream, 0, ++calls); }),
+                 "the grid of");
+}
+
+TEST_CASE("a graph with forks and joins is cut within max_piece, and a long kernel is named") {
+  const DeviceArray<unsigned> total(1);
+  cudaStream_t side = nullptr;
+  cudaEvent_t event = nullptr;
+  cuda::check(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking), "in the test");
+  cuda::check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "in the test");
+  const cuda::OwnedStream side_owner(side);
+  const cuda::OwnedEvent event_owner(event);
+  Executor executor(beside_urgent("max_piece: 200us", "period: 10ms, offset: 100ms"),
+                    {.allow_unschedulable = true, .duration = 600_ms});
+  executor.bind("mine", "work", [&](const Call& call) {
+    for (int layer = 0; layer < 20; ++layer) {
+      cudaEventRecord(event, call.stream);
+      cudaStreamWaitEvent(side, event);
+      launch_timed_add(call.stream, 35'000, 1, total.data());
+      launch_timed_add(side, 35'000, 1, total.data());
+      cudaEventRecord(event, side);
+      cudaStreamWaitEvent(call.stream, event);
+    }
+    launch_timed_add(call.stream, 300'000, 1, total.data());
+  });
+  executor.bind_synthetic();
+  const Stage stage = executor.profile({.sustained = 100_ms}).tasks[1].stages[0];
+  fmt::print("20 forks of 35 us and a kernel of 300 us: {} pieces, wcet {}\n", stage.pieces.size(),
+             display(stage.wcet));
+  CHECK(stage.pieces.size() <= 8);  // branches that did not overlap would need 11
+  CHECK(std::ranges::count_if(stage.pieces, [](Duration piece) { return piece > 200_us; }) == 1);
+  CHECK(parse_specs(to_yaml(executor.task_set()), "profiled.yaml").at(0).tasks ==
+        executor.task_set().tasks);
+
+  executor.start();
+  CHECK_CONTAINS(executor.bounds().assumptions.back(), "timed_add");
+  const unsigned before = total.read();
+  executor.run_for(600_ms);
+  executor.stop();
+  const Recording run = executor.statistics().run;
+  print_run(run);
+  check_bounds(run);
+  CHECK(total.read() - before == 41 * run.tasks[1].response.count());
+}
+
+TEST_CASE("a host-launched stage may synchronise, size a grid from its data, allocate and free") {
+  const DeviceArray<unsigned> total(1);
+  std::atomic<unsigned> expected = 0;
+  Executor executor(beside_urgent("launch: host", "period: 10ms", "period: 503us, deadline: 50ms"),
+                    {.allow_unschedulable = true, .duration = 1_s});
+  executor.bind("mine", "work", [&](const Call& call) {
+    const DeviceArray<unsigned> points(1);
+    launch_timed_add(call.stream, 5'000, 1 + expected % 7, points.data());
+    cuda::synchronize(call.stream, "in the test");
+    const unsigned blocks = points.read();
+    launch_timed_add(call.stream, 5'000, blocks, total.data());
+    expected += 1 + expected % 7;
+  });
+  executor.bind_synthetic();
+  executor.profile({.margin = 1, .sustained = 300_ms, .periodic_jobs = 30});
+  executor.set_ring("mine", 8);
+  const Recording run = run_and_stop(executor, 1_s).run;
+  fmt::print("a host-launched stage that allocates and frees:\n");
+  print_run(run);
+  check_bounds(run);
+  CHECK(run.tasks[1].response.count() == 100);
+  CHECK(total.read() == expected);
+}
+
+TEST_CASE("each triggered job gets its own parameters, and nothing on the hot path allocates") {
+  const DeviceArray<unsigned> total(1);
+  Executor executor(
+      beside_urgent("wcet: 40us", "period: 500us, jitter: 2ms, deadline: 5ms, release: trigger"));
+  executor.bind("mine", "work", [&](const Call& call) {
+    launch_timed_add(call.stream, 10'000, 1, total.data(), call.parameters<unsigned>());
+  });
+  executor.set_ring("mine", 8, 0U);
+  executor.bind_synthetic();
+  executor.start();
+  const Feed feed = executor.feed("mine");
+  unsigned sent = 0;
+  const AllocationCounter dispatcher("takt-dispatch");
+  for (unsigned i = 1; i <= 1000; ++i) {
+    std::this_thread::sleep_for(600us);
+    if (auto frame = feed.acquire()) {
+      frame->parameters<unsigned>() = i;
+      if (frame->trigger()) sent += i;
+    }
+  }
+  CHECK(dispatcher.count() == 0);
+  executor.stop();
+  const Statistics statistics = executor.statistics();
+  fmt::print("a task triggered by a thread:\n");
+  print_run(statistics.run);
+  check_bounds(statistics.run);
+  CHECK(statistics.run.tasks[1].response.count() + statistics.refused_frames[1] == 1000);
+  CHECK(statistics.refused_frames[1] < 10);
+  CHECK(total.read() == sent);
+}
+
+TEST_CASE("a stage that reports a fault runs again") {
+  const DeviceArray<unsigned> launches(1);
+  Executor executor(beside_urgent("wcet: 20us", "period: 1ms, retries: 1"), {.duration = 200_ms});
+  executor.bind("mine", "work", [&](const Call& call) { launch_flaky(call, launches.data(), 3); });
+  const TaskRecord record = run_and_stop(executor, 200_ms).run.tasks[1];
+  CHECK(record.response.count() == 200);
+  CHECK(record.retries >= 99);
+  CHECK(record.retries <= 100);
+}
+
+TEST_CASE("with idle: yield the loop leaves the GPU, and comes back in time") {
+  TaskSet set =
+      beside_urgent("wcet: 100us, load: timed", "period: 7ms, release: trigger", "period: 10.01ms");
+  set.idle = Idle::yield;
+  const Recording run = run_synthetic(set, 1_s);
+  fmt::print("idle: yield:\n");
+  print_run(run);
+  check_bounds(run);
+  CHECK(std::ranges::count_if(run.turns, [](const Turn& turn) { return turn.pauses > 0; }) > 50);
+}
+
+TEST_CASE("a cudaFree on another thread returns, and any delay that it causes is reported") {
+  Executor executor(beside_urgent("wcet: 100us, load: timed", "period: 1ms"));
+  executor.bind_synthetic();
+  executor.start();
+  std::chrono::nanoseconds slowest{};
+  for (int i = 0; i < 15; ++i) {
+    const auto began = std::chrono::steady_clock::now();
+    cuda::allocate_device(64U << 20U).reset();
+    slowest = std::max(slowest, std::chrono::nanoseconds(std::chrono::steady_clock::now() - began));
+    executor.run_for(10_ms);
+  }
+  executor.stop();
+  const Recording run = executor.statistics().run;
+  fmt::print("allocating and freeing beside the loop takes up to {}:\n",
+             display(Duration{slowest.count()}));
+  print_run(run);
+  CHECK(slowest < 1s);
+  const Validation validation = validate(run, executor.bounds());
+  for (const TaskValidation& task : validation.tasks) {
+    for (const Violation& violation : task.violations) CHECK_FALSE(violation.causes.empty());
+  }
+}
+
+TEST_CASE("a stage that never ends reaches the application, and stop returns all the same") {
+  const DeviceArray<unsigned> launches(1);
+  const cuda::MappedArray<int> keep_going(1);
+  *keep_going.data() = 1;
+  {
+    std::atomic<bool> told = false;
+    Executor executor(beside_urgent("wcet: 100us"), {.stop_timeout = 200_ms});
+    executor.bind("mine", "work", [&](const Call& call) {
+      launch_hang(call.stream, launches.data(), 10, keep_going.data());
+    });
+    executor.on_error([&](const RunError&) { told = true; });
+    executor.bind_synthetic();
+    executor.start();
+    CHECK_CONTAINS(message_of([&] { executor.run_for(5_s); }), "mine/work has not ended");
+    CHECK_THROWS_AS(executor.stop(), RunError);
+    CHECK(told);
+  }
+  *keep_going.data() = 0;
+  cuda::check(cudaDeviceSynchronize(), "in the test");
+}
+
+// The error leaves the process's context unusable, so the next test runs this in a process of its
+// own.
+TEST_CASE("crash" * doctest::skip()) {
+  const DeviceArray<unsigned> launches(1);
+  Executor executor(beside_urgent("wcet: 100us"));
+  executor.bind("mine", "work",
+                [&](const Call& call) { launch_crash(call.stream, launches.data(), 10); });
+  executor.bind_synthetic();
+  executor.start();
+  const std::string message = message_of([&] { executor.run_for(5_s); });
+  CHECK_CONTAINS(message, "mine/work");
+  CHECK_CONTAINS(message, "illegal");
+}
+
+TEST_CASE("a CUDA error reaches the application") {
+  const Finished child = run_command({program_path("test_gpu"), "--no-skip", "--test-case=crash"});
+  CHECK_MESSAGE(child.status == 0, child.out);
+  CHECK_CONTAINS(child.out, "1 passed");
+}

@@ -1,0 +1,30 @@
+// Kernels that stand for a user's own, behind functions that a .cpp file can call.
+#pragma once
+
+#include <cstdint>
+
+#include "takt/call.hpp"
+
+namespace takt::testing {
+
+// Each block is 512 threads, each doing `rounds` of four multiply-adds.
+void launch_arithmetic(Stream stream, unsigned blocks, unsigned rounds);
+
+// The same as a tile loop, a tile for a block. If `visits` is given, each tile adds 1 to its entry.
+void launch_tiled_arithmetic(const Call& call, unsigned tiles, unsigned rounds,
+                             unsigned* visits = nullptr);
+
+// Holds the GPU for that long, and adds `*amount`, or else 1, to `*total`.
+void launch_timed_add(Stream stream, std::int64_t ns, unsigned blocks = 1,
+                      unsigned* total = nullptr, const unsigned* amount = nullptr);
+
+// Sets `*fault` in every `every`-th launch.
+void launch_flaky(const Call& call, unsigned* launches, unsigned every);
+
+// Writes through a null pointer in launch number `which`.
+void launch_crash(Stream stream, unsigned* launches, unsigned which);
+
+// Spins in launch number `which` for as long as `*keep_going`, or ten seconds.
+void launch_hang(Stream stream, unsigned* launches, unsigned which, const volatile int* keep_going);
+
+}  // namespace takt::testing
