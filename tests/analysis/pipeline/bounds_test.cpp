@@ -216,9 +216,9 @@ TEST_CASE("the exact method refuses a pipeline") {
 
 TEST_CASE("WATERS 2019 overloads the GPU as published, and works when remapped") {
   const TaskSet published = load_spec(testing::source_path("examples/waters2019.yaml"));
-  const std::string reason = analyze(published).tasks[task_named(published, "detection")].reason;
-  CHECK_CONTAINS(reason, "the GPU is overloaded");
-  CHECK_CONTAINS(reason, "154.4%");
+  const Bounds bounds = analyze(published);
+  CHECK_CONTAINS(bounds.tasks[task_named(published, "detection")].reason.c_str(),
+                 "the GPU is overloaded: the work at its priority and above needs 154.4%");
   const TaskSet remapped = load_spec(testing::source_path("examples/waters2019-remapped.yaml"));
   CHECK(schedulable(remapped, analyze(remapped)));
 }
