@@ -1,0 +1,223 @@
+#include "host/core_server.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "host/stage_thread.hpp"
+#include "takt/core_latency.hpp"
+
+namespace takt {
+namespace {
+
+// Of SCHED_FIFO's 99, the last is left to the kernel's own threads.
+constexpr int most_levels = 98;
+
+struct Report {
+  Turn turn{};
+  Duration own_time{};  // from its start to its end, less what other stages took
+  Duration latency{};   // the most that waking the thread was allowed
+};
+
+// One task on the core.
+struct Tenant {
+  Tenant(int fifo_level, std::size_t most_reports) : level(fifo_level), reports(most_reports) {}
+
+  int level;
+  Queue<Report> reports;
+  std::atomic<Instant> active_until{};  // never() while a stage runs
+  std::atomic<Instant> spun_until{};
+  std::atomic<Instant> began{};  // its latest stage or spin
+  std::atomic<Duration> taken_before{};
+  std::atomic<std::int32_t> case_index{0};
+  bool spun = false;  // only its thread uses this
+  std::optional<StageThread> thread;
+};
+
+class CoreServer : public RealServer {
+ public:
+  CoreServer(const ServerContext& context, std::size_t resource)
+      : context_(context), set_(context.program.set) {
+    const std::optional<int> core = core_for(context, resource);
+    if (core && core == context.coordinator_core) {
+      throw InputError(fmt::format(
+          "core {} is for CPU stages, which would starve the executor's own thread; give that "
+          "thread another core",
+          *core));
+    }
+    std::map<std::size_t, std::size_t> cases;  // by task
+    for (const Case& of : context.plan.cases) {
+      if (of.resource == resource) ++cases[of.task];
+    }
+    const std::set<int> priorities = priorities_of(cases, resource);
+    for (const auto& [task, count] : cases) {
+      const Task& of = set_.tasks[task];
+      const auto rank = std::distance(priorities.begin(), priorities.find(of.priority));
+      const int level = of.best_effort ? 0 : 1 + static_cast<int>(rank);
+      Tenant& tenant = tenants_.try_emplace(task, level, count * (of.retries + 1)).first->second;
+      tenant.thread.emplace(
+          context.failure, Placement{core, level}, count,
+          StageThread::Duties{[this, &tenant](const Grant& grant) { run_segment(tenant, grant); },
+                              [this, &tenant](bool granted) { end_spin(tenant, granted); }});
+    }
+  }
+  CoreServer(const CoreServer&) = delete;
+  CoreServer& operator=(const CoreServer&) = delete;
+  ~CoreServer() override {
+    for (auto& [task, tenant] : tenants_) tenant.thread.reset();  // they look at each other
+  }
+
+  void start() override {}
+
+  void grant(const Grant& grant, Instant /*now*/) override {
+    StageThread& thread = *tenants_.at(grant.task).thread;
+    if (!thread.in_place() && !std::exchange(told_of_placement_, true)) {
+      context_.report({BreachKind::no_real_time, grant.first_case, Instant::never()});
+    }
+    thread.give(grant, set_.tasks[grant.task].busy_wait);
+  }
+
+  std::optional<Turn> poll(Instant /*now*/) override {
+    for (auto& [task, tenant] : tenants_) {
+      if (const std::optional<Report> report = tenant.reports.pop()) return checked(*report);
+    }
+    return std::nullopt;
+  }
+
+  void settle(Instant /*now*/) override {}
+
+  void job_ended(std::int32_t task, Instant /*now*/) override {
+    if (const auto found = tenants_.find(task); found != tenants_.end()) {
+      found->second.thread->let_sleep();
+    }
+  }
+
+  // Only the most urgent stage that has begun can be blamed.
+  std::optional<std::string> stalled() override {
+    const Tenant* top = nullptr;
+    for (const auto& [task, tenant] : tenants_) {
+      const bool runs = tenant.active_until.load() == Instant::never();
+      if (runs && (top == nullptr || tenant.level > top->level)) top = &tenant;
+    }
+    if (top == nullptr) return std::nullopt;
+    const Instant now = context_.clock.now();
+    const Case& of = context_.plan.cases[top->case_index];
+    if (own_time(*top, now) <= patience(of.wcet)) return std::nullopt;
+    return case_name(set_, of) + " does not end";
+  }
+
+  bool stop(WallTime deadline) noexcept override {
+    bool all = true;
+    for (auto& [task, tenant] : tenants_) tenant.thread->stop(wall_now());
+    for (auto& [task, tenant] : tenants_) all = tenant.thread->stop(deadline) && all;
+    return all;
+  }
+
+ private:
+  std::set<int> priorities_of(const std::map<std::size_t, std::size_t>& tasks,
+                              std::size_t resource) const {
+    std::set<int> priorities;
+    for (const auto& [task, count] : tasks) {
+      if (!set_.tasks[task].best_effort) priorities.insert(set_.tasks[task].priority);
+    }
+    if (priorities.size() > most_levels) {
+      throw InputError(fmt::format("{} has tasks of {} priorities, and SCHED_FIFO has room for {}",
+                                   context_.plan.resources[resource].name, priorities.size(),
+                                   most_levels));
+    }
+    return priorities;
+  }
+
+  Turn checked(const Report& report) const {
+    const Turn& turn = report.turn;
+    const Duration wcet = context_.plan.cases[turn.case_index].wcet;
+    if (turn.start - turn.ready > report.latency) {
+      context_.report({BreachKind::slow_handoff, turn.case_index, turn.start,
+                       turn.start - turn.ready, report.latency});
+    }
+    if (report.own_time > wcet) {
+      context_.report({BreachKind::overrun, turn.case_index, turn.end, report.own_time, wcet});
+    }
+    return turn;
+  }
+
+  // The rest runs on the tenants' threads.
+
+  // A segment's stages, and their retries, follow each other with no word from the coordinator.
+  void run_segment(Tenant& tenant, const Grant& grant) {
+    Turn turn{.job = grant.job,
+              .arrival = grant.arrival,
+              .case_index = grant.first_case,
+              .slot = grant.slot};
+    const std::int32_t last = grant.first_case + grant.case_count - 1;
+    const Duration latency = core_latency(set_.platform, std::exchange(tenant.spun, false));
+    for (int retries = grant.retries; !tenant.thread->quitting();) {
+      turn.ready = std::max(grant.release, free_since(tenant));
+      begin_spell(tenant, turn.case_index);
+      const bool faulted = run_stage(context_, turn) || injected_fault(context_, turn, retries);
+      const Duration own = end_spell(tenant, turn.end);
+      if (faulted) turn.outcome = retries-- > 0 ? Outcome::retried : Outcome::failed;
+      if (!faulted)
+        turn.outcome = turn.case_index == last ? Outcome::segment_ended : Outcome::case_ended;
+      tenant.reports.push({turn, own, latency});
+      if (turn.outcome == Outcome::failed || turn.outcome == Outcome::segment_ended) return;
+      if (!faulted) ++turn.case_index;
+    }
+  }
+
+  // When the core last had something to do that the tenant must wait for.
+  Instant free_since(const Tenant& waiting) const {
+    Instant free{};
+    for (const auto& [task, tenant] : tenants_) {
+      if (tenant.level >= waiting.level) free = std::max(free, tenant.active_until.load());
+      if (tenant.level > waiting.level) free = std::max(free, tenant.spun_until.load());
+    }
+    return std::min(free, context_.clock.now());
+  }
+
+  void begin_spell(Tenant& tenant, std::int32_t case_index) {
+    tenant.case_index = case_index;
+    tenant.began = context_.clock.now();
+    tenant.taken_before = Duration{taken_ns_};
+    tenant.active_until = Instant::never();
+  }
+
+  // Whatever preempts a stage ends before the stage does, so its time is on record by then. Time
+  // that the system takes stays with the stage, and shows as an overrun.
+  Duration own_time(const Tenant& tenant, Instant now) const {
+    const Duration others = Duration{taken_ns_} - tenant.taken_before.load();
+    return std::max(Duration{}, now - tenant.began.load() - others);
+  }
+
+  Duration end_spell(Tenant& tenant, Instant end) {
+    const Duration own = own_time(tenant, end);
+    taken_ns_ += own.ns;
+    tenant.active_until = end;
+    tenant.began = end;
+    tenant.taken_before = Duration{taken_ns_};
+    return own;
+  }
+
+  // A spin begins where a stage ends.
+  void end_spin(Tenant& tenant, bool granted) {
+    const Instant now = context_.clock.now();
+    taken_ns_ += own_time(tenant, now).ns;
+    tenant.spun_until = now;
+    tenant.spun = granted;
+  }
+
+  const ServerContext& context_;
+  const TaskSet& set_;
+  std::atomic<std::int64_t> taken_ns_{0};  // by all stages and spins that have ended
+  std::map<std::size_t, Tenant> tenants_;  // by task
+  bool told_of_placement_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<RealServer> core_server(const ServerContext& context, std::size_t resource) {
+  return std::make_unique<CoreServer>(context, resource);
+}
+
+}  // namespace takt
