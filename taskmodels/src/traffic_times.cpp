@@ -4,7 +4,7 @@
 // user to be busy for as long as it runs. The kernel keeps what they leave, and under fair
 // arbitration never less than an equal share.
 #include <algorithm>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "takt/stage_times.hpp"
@@ -15,16 +15,19 @@ namespace {
 // A copy engine, an accelerator or a core: its kind, then its name or number.
 using User = std::tuple<StageKind, std::string, std::optional<int>>;
 
-std::set<User> users_of_dram(const TaskSet& set) {
-  std::set<User> users;
-  for (const Task& task : set.tasks) {
-    for (const Stage& stage : task.stages) {
-      if (stage.kind == StageKind::upload || stage.kind == StageKind::download) {
-        users.emplace(stage.kind, "", std::nullopt);
-      } else if (set.platform.unified_memory && stage.kind != StageKind::kernel) {
-        const bool own_core = stage.kind == StageKind::cpu && !stage.core;
-        users.emplace(stage.kind, own_core ? task.name : stage.engine, stage.core);
-      }
+// Each user, and the task that it serves if that is only one.
+using Users = std::map<User, std::optional<std::size_t>>;
+
+Users users_of_dram(const TaskSet& set) {
+  Users users;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    for (const Stage& stage : set.tasks[i].stages) {
+      const bool copy = stage.kind == StageKind::upload || stage.kind == StageKind::download;
+      if (stage.kind == StageKind::kernel || (!copy && !set.platform.unified_memory)) continue;
+      const bool own_core = stage.kind == StageKind::cpu && !stage.core;
+      const User user{stage.kind, own_core ? set.tasks[i].name : stage.engine, stage.core};
+      std::optional<std::size_t>& only = users.try_emplace(user, i).first->second;
+      if (only != i) only.reset();
     }
   }
   return users;
@@ -38,22 +41,50 @@ double traffic_of(const Platform& platform, StageKind kind) {
   return static_cast<double>(rate.bytes_per_second) * (platform.unified_memory ? 2 : 1);
 }
 
-double memory_bound_slowdown(const TaskSet& set) {
+bool is_sequence(const Task& task) {
+  for (std::size_t i = 1; i < task.stages.size(); ++i) {
+    if (std::ranges::count(predecessors(task, i), i - 1) == 0) return false;
+  }
+  return true;
+}
+
+struct Traffic {
+  double rate = 0;
+  int users = 0;
+};
+
+// The factor on each task's memory-bound kernels. Stages in sequence never overlap, so such a task
+// is spared the users that serve it alone.
+std::vector<double> memory_bound_slowdowns(const TaskSet& set) {
+  std::vector<double> factors(set.tasks.size(), 1);
   const auto dram = static_cast<double>(set.platform.memory_bandwidth.bytes_per_second);
-  if (dram == 0) return 1;
-  const std::set<User> users = users_of_dram(set);
-  double left = dram;
-  for (const User& user : users) left -= traffic_of(set.platform, std::get<StageKind>(user));
-  return dram / std::max(left, dram / static_cast<double>(users.size() + 1));
+  const Users users = dram > 0 ? users_of_dram(set) : Users{};
+  if (users.empty()) return factors;
+
+  Traffic all;
+  std::vector<Traffic> spared(set.tasks.size());
+  for (const auto& [user, only] : users) {
+    const double rate = traffic_of(set.platform, std::get<StageKind>(user));
+    all = {all.rate + rate, all.users + 1};
+    if (only && is_sequence(set.tasks[*only])) {
+      spared[*only] = {spared[*only].rate + rate, spared[*only].users + 1};
+    }
+  }
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    const double left = dram - (all.rate - spared[i].rate);
+    factors[i] = dram / std::max(left, dram / (all.users - spared[i].users + 1));
+  }
+  return factors;
 }
 
 }  // namespace
 
 std::vector<std::vector<double>> traffic_slowdowns(const TaskSet& set) {
-  const double slowdown = memory_bound_slowdown(set);
+  const std::vector<double> slowdowns = memory_bound_slowdowns(set);
   std::vector<std::vector<double>> factors;
   factors.reserve(set.tasks.size());
   for (const Task& task : set.tasks) {
+    const double slowdown = slowdowns[factors.size()];
     std::vector<double>& of_task = factors.emplace_back();
     of_task.reserve(task.stages.size());
     for (const Stage& stage : task.stages) {

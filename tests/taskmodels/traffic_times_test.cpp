@@ -26,6 +26,13 @@ TEST_CASE("copies slow the kernels that may be memory-bound, once for each engin
   CHECK(traffic_slowdowns(kernels_beside({Stage{}}))[0][0] == 1);
 }
 
+TEST_CASE("a task's own copies slow its kernels only if they can overlap") {
+  TaskSet set = kernels_beside({{.kind = StageKind::upload}, {}});
+  CHECK(traffic_slowdowns(set)[1][1] == 1);
+  set.tasks[1].stages[1].after.emplace();
+  CHECK(traffic_slowdowns(set)[1][1] == 100.0 / 90);
+}
+
 TEST_CASE("cores slow kernels only on unified memory, and at most to an equal share") {
   std::vector<Stage> cores{{.kind = StageKind::cpu, .core = 0}};
   TaskSet set = kernels_beside(cores);

@@ -92,7 +92,7 @@ Bounds on_streams(const Model& model, std::span<const Lateness> lateness, std::s
                  .retries = task.retries * static_cast<int>(visits.size()),
                  .process = task.process,
                  .partition = task.partition},
-                task.best_effort ? Route::hosted : Route::posted, visits);
+                model.plan.tasks[model.visits[v].task].route, visits);
   }
   Bounds of_batches = excerpt.bounds({});
   Bounds bounds{.assumptions = std::move(of_batches.assumptions)};
