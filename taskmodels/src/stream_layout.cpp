@@ -1,6 +1,7 @@
 #include "takt/stream_layout.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace takt {
@@ -29,6 +30,24 @@ void assign_levels(const TaskSet& set, std::size_t process, StreamLayout& layout
   }
 }
 
+void add_launch_delays(const TaskSet& set, const Plan& plan, std::size_t resource,
+                       StreamLayout& layout) {
+  std::map<int, std::int64_t> kernels;  // at or above each level
+  for (const StreamPlace& stream : layout.streams) {
+    kernels[stream.level] +=
+        std::ranges::count(plan.cases_of(stream.task), resource, &Case::resource);
+  }
+  std::int64_t above = 0;
+  for (auto level = kernels.rbegin(); level != kernels.rend(); ++level) {
+    above = level->second += above;
+  }
+  for (StreamPlace& stream : layout.streams) {
+    // One less urgent launch may be under way; the latency covers the job's own first.
+    const std::int64_t launches = std::min(above - 1, kernels[stream.level]);
+    stream.launch_delay = set.platform.launch_latency + set.platform.launch_cost * launches;
+  }
+}
+
 }  // namespace
 
 StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t resource) {
@@ -43,11 +62,8 @@ StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t res
   for (std::size_t process = 0; process < layout.processes.size(); ++process) {
     assign_levels(set, process, layout);
   }
+  add_launch_delays(set, plan, resource, layout);
   return layout;
-}
-
-Duration launch_delay(const Platform& platform, std::size_t streams) {
-  return platform.launch_latency + platform.launch_cost * (static_cast<std::int64_t>(streams) - 1);
 }
 
 Duration gap_on_streams(const Platform& platform) {

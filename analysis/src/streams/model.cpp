@@ -39,7 +39,7 @@ class Modeller {
     for (const StreamPlace& place : places) {
       const Company company{places.size() > 1, hungry > (memory_bound(place.task) ? 1 : 0),
                             process.spread};
-      process.streams.push_back(stream(place, company, places.size()));
+      process.streams.push_back(stream(place, company));
     }
     add_starvation(process);
     if (half_is_enough(process)) {
@@ -69,15 +69,16 @@ class Modeller {
     return platform_.spreads_blocks && at_once <= sms_;
   }
 
-  Stream stream(const StreamPlace& place, Company company, std::size_t streams) const {
+  Stream stream(const StreamPlace& place, Company company) const {
     const Task& task = set_.tasks[place.task];
     Stream stream{
         .task = place.task, .level = place.level, .jitter = task.jitter, .retries = task.retries};
     if (!task.best_effort) stream.period = least_separation(task);
     for (const Case& of : plan_.cases_of(place.task)) stream.kernels.push_back(kernel(of, company));
+    stream.launches = std::ssize(plan_.tasks[place.task].segments);
     if (task.retries > 0) stream.launches = stream.kernel_runs();
     const Duration gap = gap_on_streams(platform_);
-    stream.gaps = times(std::max(gap, launch_delay(platform_, streams)), real(stream.launches)) +
+    stream.gaps = times(std::max(gap, place.launch_delay), real(stream.launches)) +
                   times(gap, real(stream.kernel_runs() - stream.launches));
     return stream;
   }

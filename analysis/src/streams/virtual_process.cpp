@@ -32,7 +32,9 @@ void VirtualProcess::launch(Instant now) {
     // The host's launches come one after another.
     const auto ahead = std::ranges::count_if(
         streams_, [&](const Stream& other) { return other.reaches_gpu > now; });
-    const Duration most = launch_delay(set_.platform, static_cast<std::size_t>(ahead) + 1);
+    const Duration most =
+        std::min(stream.place.launch_delay,
+                 set_.platform.launch_latency + set_.platform.launch_cost * ahead);
     stream.reaches_gpu = now + scenario_.delay(Delay::launch, most, now, stream.place.task);
     stream.ready = now;
     stream.wait = {};

@@ -60,7 +60,7 @@ struct Platform {
   int stream_levels = 0;       // of priority; 0 is any number
   int stream_channels = 0;     // the most streams that do not wait for each other; 0 is any number
   Duration launch_latency{};   // a release to the first kernel being ready on the GPU
-  Duration launch_cost{};      // what the launch of another task's job can add to that
+  Duration launch_cost{};      // the host's time to launch one kernel
   Duration stream_gap{};       // a kernel's end to the next in its stream being ready
   Duration block_dispatch{};   // placing one block
   Duration wave_gap{};         // a block's end to the start of the one that takes its place

@@ -15,6 +15,9 @@ struct StreamPlace {
   std::size_t task = 0;
   std::size_t process = 0;  // in StreamLayout::processes
   int level = 0;            // 0 is the least urgent; each process has its own levels
+  // The most from a release to its first kernel being ready. The host launches one kernel at a
+  // time, the most urgent first, so its own later kernels may lag too: that is included.
+  Duration launch_delay{};
 };
 
 struct StreamLayout {
@@ -26,9 +29,6 @@ struct StreamLayout {
 // If levels are short, the most urgent priorities keep one each and the rest share one, above
 // that of any best-effort tasks.
 StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t resource);
-
-// The most that a release takes to make its first kernel ready, when `streams` share the host.
-Duration launch_delay(const Platform& platform, std::size_t streams);
 
 // The most time between two kernels of a job.
 Duration gap_on_streams(const Platform& platform);

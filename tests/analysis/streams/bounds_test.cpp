@@ -150,7 +150,7 @@ TEST_CASE("streams beyond the channels have no bound, and are told what to chang
   CHECK_CONTAINS(urgent.reason, "9 streams share 8 channels");
   CHECK_CONTAINS(urgent.reason, "CUDA_DEVICE_MAX_CONNECTIONS=32");
   set.platform.stream_channels = 32;
-  CHECK(analyze(set).tasks.back().worst.value() < 100_us);
+  CHECK(analyze(set).tasks.back().worst.value() < 150_us);
 }
 
 TEST_CASE("times alone give a bound in any order, and the result says what it assumes") {
@@ -204,7 +204,8 @@ TEST_CASE("processes are charged their work, or their turns if that is less") {
   for (std::size_t i = 1; i < set.tasks.size(); ++i) set.tasks[i].stages[0].wcet = 40_ms;
   set.tasks[0].stages[0].wcet = 500_us;
   const Duration bound = analyze(set).tasks[0].worst.value();
-  CHECK(bound == 500_us + set.platform.launch_latency + 3 * set.platform.time_slice);
+  CHECK(bound == 500_us + set.platform.launch_latency +
+                     3 * (set.platform.launch_cost + set.platform.time_slice));
 }
 
 TEST_CASE("the longest times that a spec may have do not overflow on streams") {
