@@ -50,10 +50,9 @@ std::vector<std::optional<std::size_t>> unrivalled_tasks(const TaskSet& set,
 class Lowering {
  public:
   explicit Lowering(const TaskSet& set)
-      : set_(set),
-        map_(map_resources(set)),
-        unrivalled_(unrivalled_tasks(set, map_)),
-        traffic_(traffic_slowdowns(set)) {}
+      : set_(set), map_(map_resources(set)), unrivalled_(unrivalled_tasks(set, map_)) {
+    if (map_.resources.size() > 1) traffic_ = traffic_slowdowns(set);
+  }
 
   Plan run() && {
     plan_.tasks.reserve(set_.tasks.size());
@@ -97,7 +96,7 @@ class Lowering {
 
   void add_stage(std::size_t task, std::size_t index, std::size_t resource, bool continues) {
     const Stage& stage = set_.tasks[task].stages[index];
-    const double traffic = traffic_[task][index];
+    const double traffic = traffic_of(task, index);
     Case whole{.task = task,
                .resource = resource,
                .first_stage = index,
@@ -122,7 +121,7 @@ class Lowering {
     const Task& task = set_.tasks[whole.task];
     const Policy policy = map_.resources[whole.resource].policy;
     const double factor =
-        traffic_[whole.task][whole.first_stage] * partition_slowdown(set_, task, stage).contended;
+        traffic_of(whole.task, whole.first_stage) * partition_slowdown(set_, task, stage).contended;
     whole.wcet = slowed(stage.wcet, factor);
     if (policy == Policy::streams) return plan_.cases.push_back(whole);
     if (stage.launch == Launch::host) {
@@ -183,12 +182,17 @@ class Lowering {
         chunk.bcet = scaled_down(whole.bcet, share);
       } else if (bandwidth.bytes_per_second > 0) {
         chunk.wcet =
-            slowed(transfer_time(chunk.size, bandwidth), traffic_[whole.task][whole.first_stage]);
+            slowed(transfer_time(chunk.size, bandwidth), traffic_of(whole.task, whole.first_stage));
       }
       chunk.wcet = std::max(chunk.wcet, 1_ns);  // every case takes some time
       chunk.bcet = std::min(chunk.bcet, chunk.wcet);
       plan_.cases.push_back(chunk);
     }
+  }
+
+  // One resource alone has nothing to compete with for DRAM.
+  double traffic_of(std::size_t task, std::size_t stage) const {
+    return traffic_.empty() ? 1 : traffic_[task][stage];
   }
 
   static Duration slowed(Duration time, double factor) {

@@ -58,6 +58,15 @@ ResourceMap map_resources(const TaskSet& set) {
   for (const Task& task : set.tasks) {
     map.first_stage.push_back(map.of_stage.size());
     for (const Stage& stage : task.stages) {
+      // Most stages are kernels, on the GPU of the stage before.
+      if (stage.kind == StageKind::kernel && !map.of_stage.empty()) {
+        const std::size_t last = map.of_stage.back();
+        const Resource& known = map.resources[last];
+        if (known.kind == ResourceKind::gpu && known.partition == task.partition) {
+          map.of_stage.push_back(last);
+          continue;
+        }
+      }
       Resource wanted = resource_of(set, task, stage);
       const auto found = std::ranges::find_if(map.resources, [&](const Resource& known) {
         return known.kind == wanted.kind && known.name == wanted.name;

@@ -48,6 +48,28 @@ struct Segment {
   std::vector<std::size_t> after{};  // earlier segments of the same job
 };
 
+// A task's segments. Most tasks have one, which is kept without an allocation.
+class Segments {
+ public:
+  std::size_t size() const { return size_; }
+  const Segment* begin() const { return size_ > 1 ? several_.data() : &only_; }
+  const Segment* end() const { return begin() + size_; }
+  const Segment& operator[](std::size_t index) const { return begin()[index]; }
+  const Segment& front() const { return *begin(); }
+  Segment& back() { return size_ > 1 ? several_.back() : only_; }
+
+  void push_back(const Segment& segment) { emplace_back() = segment; }
+  Segment& emplace_back() {
+    if (++size_ == 2) several_.push_back(only_);
+    return size_ > 1 ? several_.emplace_back() : only_;
+  }
+
+ private:
+  std::size_t size_ = 0;
+  Segment only_;
+  std::vector<Segment> several_;
+};
+
 // Who lets a task's work reach its resources.
 enum class Route {
   clock,   // one segment, which the dispatch loop releases itself
@@ -59,7 +81,7 @@ struct PlannedTask {
   Route route = Route::clock;
   std::size_t first_case = 0;
   std::size_t case_count = 0;
-  std::vector<Segment> segments{};
+  Segments segments{};
 };
 
 struct Plan {
