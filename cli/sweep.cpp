@@ -36,7 +36,7 @@ struct Request {
   std::string shapes = "none";
   std::string checkpoint;
   bool periodic = false;
-  std::uint64_t tasks = 10;
+  std::uint64_t tasks = 8;
   std::uint64_t stages = 1;
   double from = 0.05;
   double to = 1;
@@ -121,8 +121,21 @@ Experiment experiment_of(const Request& request) {
           method_named(request.method)};
 }
 
+void note_channel_limit(const Experiment& experiment) {
+  const int channels = experiment.recipe.platform.stream_channels;
+  if (channels == 0 || experiment.recipe.tasks <= channels ||
+      std::ranges::count(experiment.schedulers, Policy::streams, &Scheduler::policy) == 0) {
+    return;
+  }
+  fmt::print(stderr,
+             "takt: no set will pass on streams, which have {} channels on this platform; a "
+             "platform file can raise stream_channels\n",
+             channels);
+}
+
 Sweep run_experiment(const Request& request) {
   const Experiment experiment = experiment_of(request);
+  note_channel_limit(experiment);
   if (request.threads > most_threads) {
     throw InputError(fmt::format("--threads is at most {}", most_threads));
   }

@@ -120,8 +120,8 @@ class KeyedAnalysis {
     found_ = unexamined_ = Duration{};
 
     std::optional<Duration> last_key = repeats_from_;
-    if (busy_period_) {
-      const Duration latest = *busy_period_ + key_after_arrival();
+    if (busy_period_ != unsettled) {
+      const Duration latest = busy_period_ + key_after_arrival();
       last_key = std::min(last_key.value_or(latest), latest);
     }
     const auto first = examine(first_key(own_), 1_ns);
@@ -222,7 +222,7 @@ class KeyedAnalysis {
     count_jobs(worst_.key);
     window.arrival = worst_.key - key_after_arrival();
     window.blocking = worst_.blocking.time;
-    window.blocker = worst_.blocking.demand;
+    window.blocker = worst_.blocking.blocker();
     record_pauses(supply_, worst_.begun, worst_.finish, window);
     for (std::size_t i = 0; i < keyed_.size(); ++i) {
       window.jobs[keyed_[i].demand] = jobs_of(i, worst_.begun);
@@ -238,7 +238,7 @@ class KeyedAnalysis {
   std::vector<Keyed> keyed_;
   std::vector<Source> sources_;     // one for each of `keyed_`, then the pauses
   std::vector<std::int64_t> caps_;  // on the jobs of each source, at the key being examined
-  std::optional<Duration> busy_period_;
+  Duration busy_period_;
   std::optional<Duration> repeats_from_;
   Budget budget_;
 

@@ -22,7 +22,11 @@ std::vector<Response> edf_or_fifo_responses(const Query& query);
 // The longest that work which is not analysed can delay the start of a busy window.
 struct Blocking {
   Duration time{};
-  std::optional<std::size_t> demand{};
+  std::size_t demand = SIZE_MAX;  // none, for a wake-up
+
+  std::optional<std::size_t> blocker() const {
+    return demand == SIZE_MAX ? std::nullopt : std::optional(demand);
+  }
 
   void consider(Duration other, std::size_t of) {
     if (other > time) *this = {other, of};

@@ -110,6 +110,10 @@ class PriorityAnalysis {
     return ranked_[rank].hold + wake_up_cost(supply_);
   }
 
+  Source source_of(const Demand& demand) const {
+    return {demand.separation, demand.jitter, job_cost(demand.work, supply_)};
+  }
+
   void add_source(const Source& source) {
     released_.add(source);
     load_ += source.load();
@@ -122,7 +126,7 @@ class PriorityAnalysis {
       const Demand& demand = demand_at(rank);
       preemption = std::max(preemption, preemption_cost(demand.work, supply_));
       if (any_protected_) hold = std::max(hold, hold_for(demand.work, supply_));
-      add_source({demand.separation, demand.jitter, job_cost(demand.work, supply_)});
+      add_source(source_of(demand));
     }
     // Surcharges only fall from the top level down, so those that rise are the last ones.
     for (std::size_t rank = first; rank-- > 0;) {
@@ -140,29 +144,30 @@ class PriorityAnalysis {
 
   void surcharge(std::size_t rank) {
     const Demand& demand = demand_at(rank);
-    Source source = released_.sources()[pauses_ + rank];
+    const Source& source = released_.sources()[pauses_ + rank];
     load_ -= source.load();
-    source.cost = job_cost(demand.work, supply_) + ranked_[rank].preemption + hold_cost(rank);
-    // If a hold cannot be taken as the start of the job, it still comes ahead of the release.
-    if (demand.protect && !shielded(demand)) source.jitter = demand.jitter + ranked_[rank].hold;
+    released_.set_cost(pauses_ + rank,
+                       job_cost(demand.work, supply_) + ranked_[rank].preemption + hold_cost(rank));
     load_ += source.load();
-    released_.replace(pauses_ + rank, source);
+    // If a hold cannot be taken as the start of the job, it still comes ahead of the release.
+    if (demand.protect && !shielded(demand)) {
+      released_.set_jitter(pauses_ + rank, demand.jitter + ranked_[rank].hold);
+    }
   }
 
   // The task's own jobs are counted apart, so its source is silenced meanwhile.
   void bound(std::size_t rank, Response& response) {
-    const Source own = released_.sources()[pauses_ + rank];
-    released_.replace(pauses_ + rank, {own.period, own.jitter, Duration{}});
+    own_ = source_of(demand_at(rank));
+    released_.set_cost(pauses_ + rank, Duration{});
     budget_.next_task(released_.sources().size());
-    own_ = own;
     tail_ = tail_of(demand_at(rank).work);
     blocking_ = all_shielded_ ? Blocking{wake_up_cost(supply_)} : ranked_[rank].blocking;
     // A blocking piece ends before a shielded release, though it may push other jobs onto it.
     first_arrival_ = shielded(demand_at(rank)) ? blocking_.time - wake_up_cost(supply_)
-                                               : Duration{} - own.jitter;
+                                               : Duration{} - own_.jitter;
     const Candidate worst = examine_jobs(response);
     if (query_.window != nullptr && response.worst) record(rank, worst, *response.worst);
-    released_.replace(pauses_ + rank, own);
+    released_.set_cost(pauses_ + rank, own_.cost);
   }
 
   Duration arrival_of(std::int64_t job) const { return first_arrival_ + own_.period * job; }
@@ -170,14 +175,18 @@ class PriorityAnalysis {
   Duration work_before_tail(std::int64_t job) const { return work_through(job) - (tail_ - 1_ns); }
 
   Candidate examine_jobs(Response& response) {
+    constexpr std::int64_t few_jobs = 16;  // are quicker to examine than to rule out
     Candidate worst;
     std::optional<Envelope> envelope;
     std::int64_t distinct_jobs = INT64_MAX;
     Duration start = work_before_tail(0);
     if (start >= above_.blocking) start += above_.length - above_.blocking;
     for (std::int64_t job = 0; job < distinct_jobs; ++job) {
-      const std::optional<Duration> end = examine(job, start, worst);
-      if (end && *end + own_.jitter <= own_.period * (job + 1)) break;
+      const Duration end = examine(job, start, worst);
+      const bool settled = end != unsettled;
+      if (settled && end + own_.jitter <= own_.period * (job + 1)) break;
+      if (settled) start = end + (own_.cost - (tail_ - 1_ns));
+      if (settled && job < few_jobs) continue;
       if (!envelope) {
         envelope = others_envelope();
         // A hyperperiod later, the same job meets no more work.
@@ -185,29 +194,28 @@ class PriorityAnalysis {
           distinct_jobs = floor_div(*span, own_.period);
         }
       }
-      const std::optional<Duration> rest = closed_form(*envelope, end ? job + 1 : job);
+      const std::optional<Duration> rest = closed_form(*envelope, settled ? job + 1 : job);
       if (rest && *rest <= worst.response) break;
-      if (!end) {
+      if (!settled) {
         response.coarse = true;
         response.worst = rest;
         return worst;
       }
-      start = *end + (own_.cost - (tail_ - 1_ns));
     }
     response.worst = worst.response;
     return worst;
   }
 
   // Returns when the window ends if no later job of the task falls in it.
-  std::optional<Duration> examine(std::int64_t job, Duration start, Candidate& worst) {
-    const std::optional<Duration> begun = settle(released_, work_before_tail(job), start, budget_);
-    if (!begun) return std::nullopt;
-    const Duration response = finish_after(*begun, tail_, supply_) - arrival_of(job);
-    if (response > worst.response) worst = {job, *begun, response};
-    const std::optional<Duration> end =
+  Duration examine(std::int64_t job, Duration start, Candidate& worst) {
+    const Duration begun = settle(released_, work_before_tail(job), start, budget_);
+    if (begun == unsettled) return unsettled;
+    const Duration response = finish_after(begun, tail_, supply_) - arrival_of(job);
+    if (response > worst.response) worst = {job, begun, response};
+    const Duration end =
         tail_ == 1_ns ? begun
-                      : settle(released_, work_through(job), *begun + (tail_ - 1_ns), budget_);
-    if (end) reached_ = {blocking_.time, *end};
+                      : settle(released_, work_through(job), begun + (tail_ - 1_ns), budget_);
+    if (end != unsettled) reached_ = {blocking_.time, end};
     return end;
   }
 
@@ -231,7 +239,7 @@ class PriorityAnalysis {
     if (worst.begun == Duration{}) return;
     window.arrival = arrival_of(worst.number);
     window.blocking = blocking_.time;
-    window.blocker = blocking_.demand;
+    window.blocker = blocking_.blocker();
     record_pauses(supply_, worst.begun, window.arrival + worst.response, window);
     for (std::size_t rank = 0; pauses_ + rank < released_.sources().size(); ++rank) {
       const Source& source = released_.sources()[pauses_ + rank];

@@ -22,13 +22,13 @@ struct Work {
   Duration tail{};                       // the last piece, if it runs to its end
 
   // Appends a piece.
-  void add(Duration piece, std::optional<Duration> piece_checkpoint) {
+  void add(Duration piece, const std::optional<Duration>& piece_checkpoint) {
     wcet += piece;
     ++pieces;
     tail = piece_checkpoint ? Duration{} : piece;
     if (tail > longest_run) longest_run = tail;
     if (piece_checkpoint && (!checkpoint || *piece_checkpoint > *checkpoint)) {
-      checkpoint = piece_checkpoint;
+      checkpoint = *piece_checkpoint;
     }
   }
 };

@@ -72,13 +72,16 @@ std::vector<Demand> demands_of(const TaskSet& set, const Plan& plan) {
 
 Bounds sporadic_bounds(const TaskSet& set, const Plan& plan) {
   const Supply supply = supply_of(set, plan.resources.front());
-  const std::vector<Response> all = responses(demands_of(set, plan), supply);
+  constexpr std::int64_t budget_per_task = 4'000'000;
+  const std::int64_t budget =
+      std::min(default_work_budget, budget_per_task * std::ssize(set.tasks));
+  const std::vector<Response> all = responses(demands_of(set, plan), supply, budget);
   const bool any_protected = std::ranges::any_of(set.tasks, &Task::protect);
   Bounds bounds{.tasks = std::vector<TaskBound>(all.size())};
   std::size_t coarse = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     TaskBound& bound = bounds.tasks[i];
-    bound.worst = all[i].worst;
+    if (all[i].worst) bound.worst = *all[i].worst;
     for (const Case& piece : plan.cases_of(i)) bound.best += piece.bcet;
     if (bound.worst && all[i].coarse) ++coarse;
     if (bound.worst || set.tasks[i].best_effort) continue;

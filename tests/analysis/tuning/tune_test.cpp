@@ -181,3 +181,25 @@ TEST_CASE("a bisection over times ends on a round one next to the edge") {
   CHECK(furthest_passing(1_s, 1_ns, [](Duration time) { return time >= 123'456_ns; }) == 124_us);
   CHECK(furthest_passing(1_ns, 1_s, [](Duration) { return false; }) == std::nullopt);
 }
+
+TEST_CASE("on streams, priorities are folded into the card's levels") {
+  TaskSet set = generate(
+      {.platform = *preset_platform("h100"), .tasks = 8, .shortest_period = 50_ms}, 0.02, 1);
+  set.policy = Policy::streams;
+  const Tuning tuning = tune(set);
+  CHECK(levels_in(tuning.set) <= 6);
+  CHECK(passes(tuning.set));
+}
+
+TEST_CASE("SMs move from a partition that can spare them to one that is short") {
+  const Tuning tuning = tune(parse(R"(
+platform: h100
+policy: non-preemptive
+partitions: [{name: small, sms: 16}, {name: large, sms: 112}]
+tasks:
+  - {name: a, period: 10ms, partition: small, stages: [{kernel: k, wcet: 2ms, load: compute}]}
+  - {name: b, period: 10ms, partition: large, stages: [{kernel: k, wcet: 1ms, load: compute}]})"));
+  CHECK(passes(tuning.set));
+  CHECK(tuning.set.partitions[0].sms > 16);
+  CHECK(tuning.set.partitions[0].sms + tuning.set.partitions[1].sms <= 132);
+}
