@@ -1,4 +1,7 @@
 // The choose kernel, and the small kernels around it.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
 #include "cuda/kernels.hpp"
 #include "loop/chooser.hpp"
 #include "takt/tiles.cuh"
@@ -8,7 +11,7 @@ namespace {
 
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = ~0U;
-constexpr std::size_t cache_line = 128;
+constexpr unsigned cache_line = 128;
 
 // Sixteen bytes in one transaction, past the caches.
 __device__ void read_pair(const void* from, std::uint64_t* to) {
@@ -37,23 +40,16 @@ class Warp {
     return static_cast<T>(__shfl_sync(whole_warp, static_cast<long long>(first_members), 0));
   }
 
-  __device__ dispatch::Bid best(dispatch::Bid mine) const {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      const dispatch::Bid other{across(mine.urgency, distance),
-                                {across(mine.release.ns, distance)},
-                                __shfl_xor_sync(whole_warp, mine.task, distance),
-                                0};
-      if (dispatch::outranks(other, mine)) mine = other;
-    }
-    return mine;
+  // In the order of dispatch::outranks, one key after another.
+  __device__ dispatch::Bid best(const dispatch::Bid& mine) const {
+    dispatch::Bid best{least(mine.urgency)};
+    const bool as_urgent = mine.urgency == best.urgency;
+    best.release.ns = least(as_urgent ? mine.release.ns : INT64_MAX);
+    best.task = least(as_urgent && mine.release.ns == best.release.ns ? mine.task : INT32_MAX);
+    return best;
   }
 
-  __device__ Instant earliest(Instant mine) const {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      mine = dispatch::earlier(mine, {across(mine.ns, distance)});
-    }
-    return mine;
-  }
+  __device__ Instant earliest(Instant mine) const { return {least(mine.ns)}; }
 
   __device__ std::int64_t own_clock() const { return gpu_clock(); }
   __device__ std::int64_t clock() const {
@@ -95,8 +91,19 @@ class Warp {
   __device__ void launch_self() const { tail(cudaGetCurrentGraphExec()); }
 
  private:
-  __device__ static std::int64_t across(std::int64_t mine, int distance) {
-    return __shfl_xor_sync(whole_warp, static_cast<long long>(mine), distance);
+  // One instruction from sm_80 on, but only for 32 bits.
+  template <class Word>
+  __device__ static Word least(Word mine) {
+    namespace cg = cooperative_groups;
+    return cg::reduce(cg::tiled_partition<warp_size>(cg::this_thread_block()), mine,
+                      cg::less<Word>());
+  }
+  __device__ static std::int64_t least(std::int64_t mine) {
+    const auto my_high = static_cast<std::int32_t>(mine >> 32);
+    const std::int32_t high = least(my_high);
+    const std::uint32_t low =
+        least(my_high == high ? static_cast<std::uint32_t>(mine) : UINT32_MAX);
+    return std::int64_t{high} << 32 | low;
   }
 
   // A case that was not launched must not pass for one that ran, so this fails the whole run.
@@ -111,8 +118,8 @@ class Warp {
 __global__ void __launch_bounds__(warp_size)
     choose(const __grid_constant__ loop::Setup setup, const __grid_constant__ CaseGraphs cases) {
   // The case before may have emptied the caches, and the rule follows one pointer after another.
-  for (std::size_t at = threadIdx.x * cache_line; at < cases.hot_size;
-       at += warp_size * cache_line) {
+  TAKT_NO_UNROLL
+  for (unsigned at = threadIdx.x * cache_line; at < cases.hot_size; at += warp_size * cache_line) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(cases.hot + at));
   }
   Warp warp(cases);

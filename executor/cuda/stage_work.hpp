@@ -30,6 +30,8 @@ class StageWork {
   bool needs_parameters(const StageSlot& which) const;
   void enqueue_parameters(const StageSlot& which, const Target& target) const;
 
+  std::byte* parameters(const StageSlot& which) const;  // the block in device memory
+
   // Calls a stage's function, but does not copy the parameters. Throws RunError, naming the stage.
   void enqueue(const StageSlot& which, const Target& target) const;
 
@@ -39,7 +41,6 @@ class StageWork {
 
  private:
   Call call(const StageSlot& which, const Target& target) const;
-  std::byte* parameters(const StageSlot& which) const;
   OwnedGraph capture(const StageSlot& which, const Target& target) const;
 
   const Program& program_;

@@ -19,9 +19,10 @@ Duration tile_time(std::optional<Duration> checkpoint) {
 }
 
 // Room for the runs that are slower than the few trials: DRAM varies more than arithmetic, and any
-// kernel is slower when its code has left the caches.
-Duration target_for(Load load, Duration wcet) {
-  return std::max(1_ns, scaled_down(wcet, load == Load::memory ? 0.96 : 0.99) - 1'500_ns);
+// kernel is slower when its code has left the caches, or its last tile happens to poll.
+Duration target_for(Load load, Duration wcet, bool polls) {
+  return std::max(
+      1_ns, scaled_down(wcet, load == Load::memory ? 0.96 : 0.99) - (polls ? 4_us : 1'500_ns));
 }
 
 class Sizer {
@@ -35,10 +36,15 @@ class Sizer {
     time_of({Load::timed, blocks, std::uint64_t{blocks} * (20_ms).ns});
   }
 
-  LoadSize size(Load load, Duration wcet, std::optional<Duration> checkpoint) {
+  // `polls` says whether a preemptible load will have posts to look for, which takes time too.
+  LoadSize size(Load load, Duration wcet, std::optional<Duration> checkpoint, bool polls) {
+    idle_control_.posted = checkpoint && polls ? no_posts_.data() : nullptr;
     if (load == Load::unknown) load = Load::compute;
-    const auto [known, is_new] = sizes_.try_emplace({load, wcet.ns, tile_time(checkpoint).ns});
-    if (is_new) known->second = fit(load, target_for(load, wcet), tile_time(checkpoint));
+    const auto [known, is_new] =
+        sizes_.try_emplace({load, wcet.ns, checkpoint.value_or(Duration{-1}).ns});
+    if (is_new)
+      known->second =
+          fit(load, target_for(load, wcet, idle_control_.posted != nullptr), tile_time(checkpoint));
     return known->second;
   }
 
@@ -72,7 +78,7 @@ class Sizer {
     for (int i = 0; i < trials; ++i) {
       if (i == 0) buffer_.flush_cache(stream_.get());
       synchronize(stream_.get(), "to size a synthetic load");
-      control_.write({});
+      control_.write(idle_control_);
       launch_load(call_, size, buffer_.view());
       check(cudaGetLastError(), "to launch a synthetic load");
       synchronize(stream_.get(), "to size a synthetic load");
@@ -87,6 +93,8 @@ class Sizer {
   OwnedStream stream_;
   DeviceArray<TurnControl> control_{std::vector<TurnControl>(1)};
   DeviceArray<TileProgress> progress_{1};
+  MappedArray<std::uint64_t> no_posts_{1};
+  TurnControl idle_control_;
   Call call_;
   std::map<std::tuple<Load, std::int64_t, std::int64_t>, LoadSize> sizes_;
 };
@@ -106,6 +114,8 @@ void LargeBuffer::flush_cache(cudaStream_t stream) const {
 void bind_synthetic_kernels(Program& program, const Places& places,
                             const std::shared_ptr<LargeBuffer>& buffer) {
   const Plan plan = lower(program.set);
+  const bool polls = std::ranges::any_of(
+      plan.tasks, [](const PlannedTask& task) { return task.route != Route::clock; });
   std::map<std::size_t, Sizer> sizers;  // by resource
   for (const Case& of : plan.cases) {
     const Resource& resource = plan.resources[of.resource];
@@ -119,7 +129,7 @@ void bind_synthetic_kernels(Program& program, const Places& places,
       const double factor = partition_slowdown(program.set, task, stage).alone;
       std::vector<LoadSize> kernels;
       for (const Duration wcet : of.piece_count > 1 ? stage.pieces : std::vector{stage.wcet}) {
-        kernels.push_back(sizer.size(stage.load, scaled_down(wcet, factor), of.checkpoint));
+        kernels.push_back(sizer.size(stage.load, scaled_down(wcet, factor), of.checkpoint, polls));
       }
       const auto launch = [kernels, buffer](const Call& call) {
         for (const LoadSize& size : kernels) launch_load(call, size, buffer->view());

@@ -70,6 +70,22 @@ Program back_to_back(Program solo) {
   return solo;
 }
 
+// Tile loops look for posts only where one could come. This task's first is after the run.
+Program with_posts(Gpu& gpu, Program solo) {
+  solo.set.policy = Policy::preemptive;
+  for (Partition& partition : solo.set.partitions) partition.policy = solo.set.policy;
+  solo.add({.name = "poster",
+            .period = 1_s,
+            .deadline = 1_s,
+            .offset = 1'000'000_s,
+            .release = Release::trigger,
+            .partition = solo.set.tasks.front().partition,
+            .stages = {{.name = "never", .wcet = 10_us, .load = Load::timed}}},
+           {});
+  gpu.bind_synthetic(solo);
+  return solo;
+}
+
 // Between its cases, a more urgent task reads several times as much memory as any cache holds.
 Program with_cold_cache(Gpu& gpu, Program solo) {
   solo.add({.name = "cache flush",
@@ -95,6 +111,10 @@ std::vector<Span> time_cases(const std::shared_ptr<Gpu>& gpu, const Program& sol
   runs.push_back(measure(gpu, back_to_back(solo), options.sustained));
   if (has_kernel(task)) {
     runs.push_back(measure(gpu, with_cold_cache(*gpu, back_to_back(solo)), options.sustained));
+  }
+  const auto polls = [](const Binding& binding) { return binding.tiled && !binding.synthetic; };
+  if (std::ranges::any_of(solo.tasks.front().stages, polls)) {
+    runs.push_back(measure(gpu, with_posts(*gpu, back_to_back(solo)), options.sustained));
   }
   if (task.period > Duration{} && options.periodic_jobs > 0) {
     runs.push_back(measure(gpu, solo, task.period * options.periodic_jobs));

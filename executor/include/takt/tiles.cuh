@@ -54,24 +54,20 @@ class TileTaker {
 
   __device__ unsigned take(unsigned count) {
     const std::int64_t now = gpu_clock();
-    if (!begun_) {
-      begun_ = true;
+    if (last_take_ == 0) {
       atomicMin(reinterpret_cast<long long*>(&tiles_.control->started),
                 static_cast<long long>(now));
     }
     if (now >= tiles_.control->give_way_at) return no_tile;
-    // Reading host memory is slow, and slower for all when many do. So about four tiles of each
-    // wave look for posts, and tell the others through the counter that they use anyway.
-    if (polls_ && urgent_post_waits(tiles_.control)) {
+    const bool polls = tiles_.control->posted != nullptr && last_take_ != 0 && poll_is_due(now);
+    last_take_ = now;
+    if (polls && urgent_post_waits(tiles_.control)) {
       const unsigned long long next = atomicOr(&tiles_.progress->next, give_way_bit);
       if (next < give_way_bit) atomicExch(&tiles_.progress->resume_at, next);
       return no_tile;
     }
     const unsigned long long tile = atomicAdd(&tiles_.progress->next, 1ULL);
-    if (tile >= count) return no_tile;
-    polls_ =
-        tiles_.control->posted != nullptr && static_cast<unsigned>(tile) % (blocks_ / 4 + 1) == 0;
-    return static_cast<unsigned>(tile);
+    return last_tile_ = tile < count ? static_cast<unsigned>(tile) : no_tile;
   }
 
   // The last block to leave readies the counter for the next launch.
@@ -87,10 +83,19 @@ class TileTaker {
   }
 
  private:
+  // Reading host memory is slow, and slower for all when many do. So only a few tiles look for
+  // posts: one every 2 to 4 µs, or four to eight a wave if tiles are long. They tell the others
+  // through the counter that those use anyway.
+  __device__ bool poll_is_due(std::int64_t now) const {
+    const auto tile_ns = static_cast<unsigned>(min(now - last_take_, std::int64_t{16'000}));
+    const unsigned stride = __float2uint_rz(__fdividef(4'000.0F * blocks_, max(tile_ns, 500U))) + 1;
+    return (last_tile_ & (~0U >> __clz(stride) >> 1U)) == 0;
+  }
+
   Tiles tiles_;
   unsigned blocks_;
-  bool begun_ = false;
-  bool polls_ = false;
+  unsigned last_tile_ = 0;
+  std::int64_t last_take_ = 0;
 };
 
 }  // namespace detail

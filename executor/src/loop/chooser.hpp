@@ -134,12 +134,14 @@ class Chooser {
     const auto count = static_cast<int>(device_.share(leaders_posted) - first);
     if (count == 0) return;
     device_.acquire();
+    TAKT_NO_UNROLL
     for (int i = device_.rank(); i < count; i += device_.size()) {
       setup_.inbox[i] = device_.read_grant(setup_.grants[(first + i) & setup_.grant_mask]);
     }
     device_.meet();
     if (!leads_) return;
     const Instant now{device_.own_clock() - state_.origin};
+    TAKT_NO_UNROLL
     for (int i = 0; i < count; ++i) {
       const Grant& grant = setup_.inbox[i];
       if (state_.running >= 0 && dispatch::urgency_of(setup_.board, grant) < state_.urgency) {
@@ -171,6 +173,7 @@ class Chooser {
       const Instant beat = now + Duration{heartbeat_ns};
       const std::int64_t end =
           state_.origin + (until < beat + Duration{heartbeat_ns} ? until : beat).ns;
+      TAKT_NO_UNROLL
       while (device_.own_clock() < end && posted == state_.grants_read) {
         if (setup_.takes_posts) posted = device_.read(setup_.mailbox->posted);
       }

@@ -22,12 +22,14 @@ TAKT_HOST_DEVICE inline std::uint64_t seal_of(const Turn& turn, std::uint64_t se
                               std::uint64_t{static_cast<std::uint16_t>(turn.slot)} << 32U |
                               std::uint64_t{static_cast<std::uint8_t>(turn.outcome)} << 48U |
                               std::uint64_t{turn.pauses} << 56U;
-  // The products do not depend on each other, so the GPU overlaps them.
-  const auto term = [](auto word, std::uint64_t i) {
-    return mix(static_cast<std::uint64_t>(word) + i * 0x9e3779b97f4a7c15ULL);
+  // A polynomial with an odd base: any one stale word changes it, and several all but certainly do.
+  std::uint64_t seal = sequence + 1;
+  const auto add = [&seal](auto word) {
+    seal = seal * 0x9e3779b97f4a7c15ULL + static_cast<std::uint64_t>(word);
   };
-  return term(sequence, 1) + term(turn.job, 2) + term(turn.arrival.ns, 3) + term(turn.ready.ns, 4) +
-         term(turn.start.ns, 5) + term(turn.end.ns, 6) + term(turn.give_way.ns, 7) + term(small, 8);
+  add(turn.job), add(turn.arrival.ns), add(turn.ready.ns), add(turn.start.ns), add(turn.end.ns);
+  add(turn.give_way.ns), add(small);
+  return seal;
 }
 
 // Why the loop has stepped aside.

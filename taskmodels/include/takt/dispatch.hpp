@@ -16,6 +16,13 @@
 #include "takt/task_set.hpp"
 #include "takt/turn.hpp"
 
+// The choose kernel runs each instruction about once, so its time goes by its size.
+#ifdef __CUDA_ARCH__
+#define TAKT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TAKT_NO_UNROLL
+#endif
+
 namespace takt::dispatch {
 
 // Smaller is more urgent.
@@ -139,7 +146,8 @@ TAKT_HOST_DEVICE inline void withdraw(const Board& board, int task) {
 }
 
 TAKT_HOST_DEVICE inline Grant& in_queue(const Board& board, const Lane& lane, std::uint32_t place) {
-  return board.queues[lane.queue_base + (lane.queue_front + place) % lane.queue_size];
+  const std::uint32_t at = lane.queue_front + place;
+  return board.queues[lane.queue_base + (at < lane.queue_size ? at : at - lane.queue_size)];
 }
 
 // The job after the head of a clock-released lane. A task's jobs are released in order.
@@ -167,7 +175,7 @@ TAKT_HOST_DEVICE void advance(const Board& board, int task, Instant now, const C
     if (next.arrival < board.horizon) put_at_head(board, next);
   } else if (lane.queued > 0) {
     put_at_head(board, in_queue(board, lane, 0));
-    lane.queue_front = (lane.queue_front + 1) % lane.queue_size;
+    if (++lane.queue_front == lane.queue_size) lane.queue_front = 0;
     --lane.queued;
   }
 }
@@ -193,6 +201,7 @@ TAKT_HOST_DEVICE bool drop_if_stale(const Board& board, int task, Instant now, c
 template <class Team>
 TAKT_HOST_DEVICE Bid most_urgent_ready(const Board& board, Instant now, const Team& team) {
   Bid best;
+  TAKT_NO_UNROLL
   for (int i = team.rank(); i < board.tasks; i += team.size()) {
     if (board.bids[i].release <= now && outranks(board.bids[i], best)) best = board.bids[i];
   }
@@ -210,6 +219,7 @@ struct Rivals {
 template <class Team>
 TAKT_HOST_DEVICE Rivals rivals_of(const Board& board, Urgency urgency, const Team& team) {
   Rivals next;
+  TAKT_NO_UNROLL
   for (int i = team.rank(); i < board.tasks; i += team.size()) {
     const Bid& bid = board.bids[i];
     if (bid.urgency >= urgency) continue;
@@ -230,26 +240,28 @@ TAKT_HOST_DEVICE void open(const Board& board, const Clock& clock) {
 template <class Sink>
 TAKT_HOST_DEVICE void admit(const Board& board, const Grant& grant, Instant now, Sink& sink) {
   Lane& lane = board.lanes[grant.task];
-  if (board.bids[grant.task].urgency == no_work) return detail::put_at_head(board, grant);
-  if (lane.keeps_latest && !lane.started) {
-    sink(detail::dropped(lane.head, now));
-    return detail::put_at_head(board, grant);
+  bool at_head = board.bids[grant.task].urgency == no_work;
+  if (!at_head && lane.keeps_latest && (!lane.started || lane.queued > 0)) {
+    at_head = !lane.started;
+    sink(detail::dropped(at_head ? lane.head : detail::in_queue(board, lane, --lane.queued), now));
   }
-  if (lane.keeps_latest && lane.queued > 0) {
-    sink(detail::dropped(detail::in_queue(board, lane, --lane.queued), now));
+  if (at_head) {
+    detail::put_at_head(board, grant);
+  } else {
+    detail::in_queue(board, lane, lane.queued++) = grant;
   }
-  detail::in_queue(board, lane, lane.queued++) = grant;
 }
 
 template <class Team, class Clock, class Sink>
 TAKT_HOST_DEVICE Choice choose(const Board& board, Instant now, const Team& team,
                                const Clock& clock, Sink& sink) {
-  Bid winner = detail::most_urgent_ready(board, now, team);
-  while (
-      winner.task >= 0 && board.lanes[winner.task].keeps_latest &&
-      board.lanes[winner.task].by_clock &&
-      team.share(team.rank() == 0 && detail::drop_if_stale(board, winner.task, now, clock, sink))) {
+  Bid winner;
+  for (bool stale = true; stale;) {
     winner = detail::most_urgent_ready(board, now, team);
+    stale =
+        winner.task >= 0 && board.lanes[winner.task].keeps_latest &&
+        board.lanes[winner.task].by_clock &&
+        team.share(team.rank() == 0 && detail::drop_if_stale(board, winner.task, now, clock, sink));
   }
   const Rivals rivals = rivals_of(board, winner.urgency, team);
   if (winner.task < 0 || rivals.guarded == Instant::never()) return {winner.task, rivals.any};

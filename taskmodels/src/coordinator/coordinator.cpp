@@ -119,12 +119,15 @@ class Coordinator::Impl {
     OpenJob& open = state.open.emplace_back(OpenJob{waiting.job, waiting.arrival});
     open.job.start = Instant::never();
     const PlannedTask& planned = plan_.tasks[task];
-    const bool posted = planned.route == Route::posted;
     open.job.host_delay = std::max(Duration{}, now - std::max(waiting.release, state.last_finish));
+    // A release is dated from when it was due, so that a late host shows in the turn.
+    Instant due = waiting.release;
+    if (set_.tasks[task].released_by) due += set_.platform.signal_latency;
+    if (planned.route == Route::hosted && waiting.job.number > 0)
+      due = std::max(due, state.last_finish + set_.platform.signal_latency);
     for (std::size_t s = 0; s < planned.segments.size(); ++s) {
       state.awaited[s] = planned.segments[s].after.size();
-      if (state.awaited[s] == 0)
-        grant(open, s, posted && !set_.tasks[task].released_by ? waiting.release : now, now);
+      if (state.awaited[s] == 0) grant(open, s, std::min(due, now), now);
     }
   }
 
@@ -196,7 +199,8 @@ class Coordinator::Impl {
     for (const std::size_t next : state.successors[segment_of_[turn.case_index]]) {
       if (--state.awaited[next] > 0) continue;
       open.job.host_delay = std::max(open.job.host_delay, now - open.job.finish);
-      grant(open, next, now, now);
+      const Resource& from = plan_.resources[plan_.cases[turn.case_index].resource];
+      grant(open, next, std::min(open.job.finish + crossing_time(set_, from), now), now);
     }
   }
 

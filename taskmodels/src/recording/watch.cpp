@@ -52,7 +52,7 @@ void Watch::check_start(const Turn& turn) {
   const Resource& resource = plan_.resources[of.resource];
   const Platform& platform = set_.platform;
   Duration allowed = resource.handoff;
-  if (plan_.tasks[of.task].route != Route::clock) allowed += platform.signal_latency;
+  if (plan_.tasks[of.task].route != Route::clock) allowed += crossing_time(set_, resource);
   if (turn.pauses > 0) {
     allowed += platform.epoch_gap + (set_.idle == Idle::yield ? platform.wake_up : Duration{});
   }
