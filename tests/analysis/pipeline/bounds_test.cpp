@@ -216,8 +216,7 @@ TEST_CASE("the exact method refuses a pipeline") {
 
 TEST_CASE("WATERS 2019 overloads the GPU as published, and works when remapped") {
   const TaskSet published = load_spec(testing::source_path("examples/waters2019.yaml"));
-  const Bounds bounds = analyze(published);
-  CHECK_CONTAINS(bounds.tasks[task_named(published, "detection")].reason.c_str(),
+  CHECK_CONTAINS(analyze(published).tasks[task_named(published, "detection")].reason,
                  "the GPU is overloaded: the work at its priority and above needs 154.4%");
   const TaskSet remapped = load_spec(testing::source_path("examples/waters2019-remapped.yaml"));
   CHECK(schedulable(remapped, analyze(remapped)));
