@@ -213,5 +213,14 @@ TEST_CASE("a CPU stage that throws fails the run, and one on the executor's core
   CHECK_CONTAINS(testing::message_of([&] { thread_server(bench.context, 0); }), "would starve");
 }
 
+TEST_CASE("a thread's wake-up is calibrated from its worst sample") {
+  Calibration calibration;
+  calibrate_threads({.duration = 2_ms}, calibration);
+  REQUIRE(calibration.measurements.size() == 1);
+  const Measurement& measured = calibration.measurements.front();
+  CHECK(measured.worst > Duration{});
+  CHECK(calibration.platform.cpu_wake_up > measured.worst);
+}
+
 }  // namespace
 }  // namespace takt

@@ -96,6 +96,23 @@ TEST_CASE(
   CHECK(urgent_uploads("streams").most() > 2_ms);
 }
 
+TEST_CASE("copies slow a memory-bound kernel by no more than the analysis charges") {
+  TaskSet set = on_this_card(R"(policy: non-preemptive
+tasks:
+  - {name: stream, period: 5ms, stages: [{kernel: read, wcet: 2ms, load: memory}]}
+  - {name: up, best_effort: true, stages: [{upload: in, size: 64MiB}]}
+  - {name: down, best_effort: true, stages: [{download: out, size: 64MiB}]}
+)");
+  const double charged = ratio(lower(set).cases.front().wcet, 2_ms);
+  const Span beside = testing::run_synthetic(set, 500_ms).cases.front().execution;
+  set.tasks.resize(1);
+  const Span alone = testing::run_synthetic(set, 500_ms).cases.front().execution;
+  fmt::print("  a memory-bound kernel: {} to {} alone, {} to {} beside copies; charged x{:.3f}\n",
+             display(alone.least), display(alone.most), display(beside.least), display(beside.most),
+             charged);
+  CHECK(ratio(beside.most, alone.most) <= charged);
+}
+
 template <auto Free>
 std::shared_ptr<std::uint32_t> owned(void* memory) {
   REQUIRE(memory != nullptr);

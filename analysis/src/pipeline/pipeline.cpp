@@ -29,10 +29,11 @@ bool copies_take_no_time(const TaskSet& set) {
 
 void add_assumptions(const TaskSet& set, const Plan& plan, std::vector<std::string>& sentences) {
   if (uses(plan, ResourceKind::core)) {
+    const Duration wake_up = set.platform.cpu_wake_up;
     sentences.push_back(fmt::format(
         "CPU stages run under SCHED_FIFO on cores that nothing more urgent uses, and their threads "
-        "wake within {}.",
-        display(set.platform.cpu_wake_up)));
+        "wake {}.",
+        wake_up == Duration{} ? "at once" : "within " + display(wake_up)));
   }
   if (copies_take_no_time(set)) {
     sentences.emplace_back(
