@@ -64,9 +64,7 @@ class CoreServer : public RealServer {
   }
   CoreServer(const CoreServer&) = delete;
   CoreServer& operator=(const CoreServer&) = delete;
-  ~CoreServer() override {
-    for (auto& [task, tenant] : tenants_) tenant.thread.reset();  // they look at each other
-  }
+  ~CoreServer() override { stop_threads(WallTime::max()); }  // they look at each other
 
   void start() override {}
 
@@ -107,14 +105,17 @@ class CoreServer : public RealServer {
     return case_name(set_, of) + " does not end";
   }
 
-  bool stop(WallTime deadline) noexcept override {
+  bool stop(WallTime deadline) noexcept override { return stop_threads(deadline); }
+
+ private:
+  // All are told first, since one may be waiting for the core that another holds.
+  bool stop_threads(WallTime deadline) noexcept {
     bool all = true;
     for (auto& [task, tenant] : tenants_) tenant.thread->stop(wall_now());
     for (auto& [task, tenant] : tenants_) all = tenant.thread->stop(deadline) && all;
     return all;
   }
 
- private:
   std::set<int> priorities_of(const std::map<std::size_t, std::size_t>& tasks,
                               std::size_t resource) const {
     std::set<int> priorities;
