@@ -111,6 +111,9 @@ bool wants_holistic(const Model& model, std::size_t resource) {
     return std::ranges::any_of(model.visitors[resource],
                                [&](std::size_t v) { return holds(model.visits[v].task); });
   };
+  // Busy-waiting takes a core for longer than any visit.
+  const auto spins = [&](std::size_t task) { return model.set.tasks[task].busy_wait; };
+  if (of.kind == ResourceKind::core && any_visitor(spins)) return false;
   // The deadline of a job that another releases moves with its arrival, which jitter cannot
   // express.
   if (of.order == Order::edf) {

@@ -99,6 +99,14 @@ void set_core_latencies(Model& model, std::size_t task) {
   }
 }
 
+// Whether a grant given at a visit's end takes part in the next choice, as if it had been queued.
+// Under FIFO it would have had an earlier place.
+bool follows_at_once(const Model& model, const Visit& visit) {
+  const Resource& resource = model.plan.resources[visit.resource];
+  return resource.kind != ResourceKind::gpu && resource.order != Order::fifo &&
+         visit.latency == Duration{};
+}
+
 void add_graph(Model& model, std::size_t task) {
   const PlannedTask& planned = model.plan.tasks[task];
   Graph& graph = model.graphs.emplace_back(Graph{.first = model.visits.size(),
@@ -112,6 +120,7 @@ void add_graph(Model& model, std::size_t task) {
     find_those_ahead(model, graph);
   }
   set_core_latencies(model, task);
+  if (graph.count == 1 && follows_at_once(model, model.visits[graph.first])) graph.hosted = false;
 }
 
 // A job that is released by another arrives when that one ends, but the host must first learn of

@@ -32,7 +32,7 @@ struct Visit {
 struct Graph {
   std::size_t first = 0;
   std::size_t count = 0;
-  bool hosted = false;
+  bool hosted = false;  // a job is granted after the one before it, instead of queueing behind it
   bool sequence = true;
   std::vector<boost::dynamic_bitset<>> ancestors{};  // from `first`; empty for a sequence
   Duration best{};

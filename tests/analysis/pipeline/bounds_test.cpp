@@ -191,6 +191,35 @@ TEST_CASE("a GPU with only kernel sequences keeps the bounds that it has alone")
   }
 }
 
+TEST_CASE("tasks that use only a core or only an accelerator get the textbook bounds") {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const bool on_core = seed % 2 == 0;
+    TaskSet set =
+        testing::random_set(seed, {.platform = Platform{},
+                                   .policy = on_core ? Policy::preemptive : Policy::non_preemptive,
+                                   .order = Order::priority,
+                                   .most_stages = 1,
+                                   .most_load = 1,
+                                   .equal_priorities = false,
+                                   .protect = false,
+                                   .backlog_latest = false,
+                                   .pieces = false,
+                                   .host_launches = false});
+    for (Task& task : set.tasks) task.stages.front().checkpoint = Duration{};
+    const Bounds as_kernels = analyze(set);
+    for (Task& task : set.tasks) {
+      Stage& stage = task.stages.front();
+      stage = {.name = stage.name, .kind = StageKind::engine, .wcet = stage.wcet, .engine = "dla0"};
+      if (on_core)
+        stage = {.name = stage.name, .kind = StageKind::cpu, .wcet = stage.wcet, .core = 0};
+    }
+    const Bounds moved = analyze(set);
+    for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+      CHECK(moved.tasks[i].worst == as_kernels.tasks[i].worst);
+    }
+  }
+}
+
 TEST_CASE("each partition of a kernel-only set is analysed under its own policy") {
   const TaskSet set = pipeline_set(R"(
   - {name: a, partition: one, period: 10ms, stages: [{kernel: k, wcet: 1ms, load: timed}]}
