@@ -77,7 +77,8 @@ Json run_json(const Recording& run, const Plan& plan) {
                        {"driver", run.machine.driver},
                        {"least_sm_mhz", run.machine.least_sm_mhz},
                        {"most_sm_mhz", run.machine.most_sm_mhz},
-                       {"memory_mhz", run.machine.memory_mhz}};
+                       {"memory_mhz", run.machine.memory_mhz},
+                       {"host_stall_ns", run.machine.host_stall.ns}};
   }
   return json;
 }

@@ -6,6 +6,7 @@
 
 #include "samples.hpp"
 #include "session.hpp"
+#include "takt/display.hpp"
 
 namespace takt {
 namespace {
@@ -40,9 +41,16 @@ class Calibrator {
   Calibration run() && {
     handoffs();
     kernel_gap();
-    signals();
-    host_handoff();
-    wake_up();
+    const Distribution crossings = signals();
+    const Distribution host_handoffs = host_launches();
+    const Distribution wake_ups = wakes();
+    result_.platform.signal_latency = host_figure("signal_latency", crossings);
+    result_.platform.host_handoff = host_figure("host_handoff", host_handoffs);
+    result_.platform.wake_up = host_figure("wake_up", wake_ups);
+    result_.findings.push_back(fmt::format(
+        "A spinning host thread was stalled for up to {}, which the figures of the host include. "
+        "An isolated core or a real-time kernel lowers them.",
+        display(result_.host_stall)));
     calibrate_threads(options_, result_);
     gpu_->calibrate_card(options_, result_);
     return std::move(result_);
@@ -58,6 +66,7 @@ class Calibrator {
     Program program(std::move(set));
     gpu_->bind_synthetic(program);
     Recording run = measure(gpu_, std::move(program), options_.duration);
+    result_.host_stall = std::max(result_.host_stall, run.machine.host_stall);
     result_.platform.driver = run.machine.driver;
     for (const BreachRecord& record : run.breaches) {
       if (record.worst.kind == BreachKind::other_process) {
@@ -69,6 +78,10 @@ class Calibrator {
 
   Duration figure(const std::string& key, const Distribution& samples) {
     return figure_from(key, samples, options_, result_);
+  }
+
+  Duration host_figure(const std::string& key, const Distribution& samples) {
+    return host_figure_from(key, samples, options_, result_);
   }
 
   // The choose kernel at its slowest: many tasks, posts that come together, preemptions, and
@@ -139,7 +152,7 @@ class Calibrator {
 
   // A triggered job crosses once. One that it releases crosses back and in again, and all of that
   // time counts as one sample, since the two crossings cannot be told apart.
-  void signals() {
+  Distribution signals() {
     announce(options_, "signals between the host and the loop");
     std::vector<Task> tasks{periodic("triggered", 2, 503_us, {timed(10_us)}),
                             periodic("follower", 1, 503_us, {timed(10_us)})};
@@ -151,20 +164,20 @@ class Calibrator {
       if (turn.pauses == 0)
         crossings.add(std::max(turn.start - turn.arrival - least_handoff_, Duration{}));
     }
-    result_.platform.signal_latency = figure("signal_latency", crossings);
+    return crossings;
   }
 
-  void host_handoff() {
+  Distribution host_launches() {
     announce(options_, "stages that the host launches");
     Stage stage = timed(5_us);
     stage.launch = Launch::host;
     Distribution times;
     for (const Turn& turn : run_set({periodic("host", 1, 1'003_us, {stage})}).turns)
       times.add(turn.end - turn.start);
-    result_.platform.host_handoff = figure("host_handoff", times);
+    return times;
   }
 
-  void wake_up() {
+  Distribution wakes() {
     announce(options_, "waking a loop that has left the GPU");
     std::vector<Task> tasks{periodic("triggered", 1, 3'001_us, {timed(10_us)})};
     tasks[0].release = Release::trigger;
@@ -172,7 +185,7 @@ class Calibrator {
     for (const Turn& turn : run_set(std::move(tasks), Idle::yield).turns) {
       times.add(std::max(turn.start - turn.ready - least_handoff_, Duration{}));
     }
-    result_.platform.wake_up = figure("wake_up", times);
+    return times;
   }
 
   const CalibrationOptions& options_;

@@ -1,6 +1,8 @@
 // A run on real hardware. Its threads: the coordinator spins and does nothing slow; the recorder
 // keeps statistics and watches for stalls; the monitor samples the card; one runs the callbacks.
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -93,6 +95,9 @@ class GpuSession : public Session {
     for (Worker* worker : {&monitor_thread_, &recorder_thread_, &callback_thread_}) {
       ended = worker->stop(soon) && ended;
     }
+    if (ended)
+      amend(
+          [this](Recorder& recorder) { recorder.recording().machine.host_stall = longest_stall_; });
     if (!ended) failure_.report("a callback or a call to the driver did not return");
     stopped_ = ended;
     return ended;
@@ -106,6 +111,7 @@ class GpuSession : public Session {
     if (core_ && !pin_this_thread(*core_)) {
       failure_.report("cannot pin the executor's thread to core " + std::to_string(*core_));
     }
+    setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), PRIO_MIN);  // where that is permitted
     const std::function<Instant(WallTime)> arrival_of = [this](WallTime at) {
       return clock_.at(at);
     };
@@ -115,7 +121,8 @@ class GpuSession : public Session {
       last = coordinator_thread_.quitting();
       const bool closing = closing_;
       take_triggers(arrival_of);
-      time = std::max(time, now());
+      const Instant before = std::exchange(time, std::max(time, now()));
+      if (before > Instant{}) longest_stall_ = std::max(longest_stall_, time - before);
       if (closing && !std::exchange(closed, true)) close(time);
       coordinator_->step(time);
       if (closed && !drained_) drained_ = closed_and_drained();
@@ -157,6 +164,7 @@ class GpuSession : public Session {
   bool spinning_ = false;
   std::atomic<bool> closing_{false};
   std::atomic<bool> drained_{false};
+  Duration longest_stall_{};
   std::optional<bool> stopped_;
   Worker coordinator_thread_;
   Worker recorder_thread_;

@@ -12,6 +12,12 @@ namespace takt {
 Duration figure_from(const std::string& key, const Distribution& samples,
                      const CalibrationOptions& options, Calibration& calibration);
 
+// The same for a delay that passes through a host thread. The operating system can stall that
+// thread at any moment, and a sample seldom coincides with the worst stall, so the figure is at
+// least the median plus the calibration's `host_stall`.
+Duration host_figure_from(const std::string& key, const Distribution& samples,
+                          const CalibrationOptions& options, Calibration& calibration);
+
 void announce(const CalibrationOptions& options, std::string_view experiment);
 
 }  // namespace takt

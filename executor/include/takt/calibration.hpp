@@ -29,6 +29,7 @@ struct Measurement {
 struct Calibration {
   Platform platform{};
   std::vector<Measurement> measurements{};
+  Duration host_stall{};  // the longest that a pinned, spinning thread was kept from running
   std::vector<std::string> findings{};  // such as behaviour that differs from the model
 };
 

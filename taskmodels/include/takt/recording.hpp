@@ -19,6 +19,7 @@ struct Machine {
   int least_sm_mhz = 0;
   int most_sm_mhz = 0;
   int memory_mhz = 0;
+  Duration host_stall{};  // the longest that the executor's spinning thread was kept from running
 };
 
 struct Span {

@@ -101,7 +101,8 @@ void from_json(const Json& json, Distribution& values) {
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the macro names its own variables
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, card, driver, least_sm_mhz, most_sm_mhz, memory_mhz)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, card, driver, least_sm_mhz, most_sm_mhz, memory_mhz,
+                                   host_stall)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breach, kind, case_index, at, seen, allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BreachRecord, worst, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outlier, job, suspects)
