@@ -168,7 +168,7 @@ void calibrate_copies(const CalibrationOptions& options, Calibration& calibratio
   Distribution latencies;
   up.add_latencies(platform.upload_bandwidth, latencies);
   down.add_latencies(platform.download_bandwidth, latencies);
-  platform.copy_latency = figure_from("copy_latency", latencies, options, calibration);
+  platform.copy_latency = host_figure_from("copy_latency", latencies, options, calibration);
 }
 
 }  // namespace takt::cuda

@@ -42,7 +42,7 @@ void calibrate_threads(const CalibrationOptions& options, Calibration& calibrati
     });
   }
   if (failure.happened()) throw RunError(failure.message());
-  calibration.platform.cpu_wake_up = figure_from("cpu_wake_up", times, options, calibration);
+  calibration.platform.cpu_wake_up = host_figure_from("cpu_wake_up", times, options, calibration);
   if (!stage.in_place()) {
     calibration.findings.emplace_back(
         "Threads cannot be pinned under SCHED_FIFO here, so the bounds of CPU stages will not "
