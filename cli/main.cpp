@@ -10,6 +10,7 @@ Command run_command();
 Command validate_command();
 Command tune_command();
 Command sweep_command();
+Command import_command();
 
 }  // namespace takt::cli
 
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
           validate_command(),
           tune_command(),
           sweep_command(),
+          import_command(),
       },
       argc, argv));
 }

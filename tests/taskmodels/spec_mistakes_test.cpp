@@ -122,6 +122,7 @@ TEST_CASE("mistakes in a stage are refused") {
   CHECK_CONTAINS(of_stages("{kernel: k, wcet: 1ms, size: 1B}"), "'size' does not apply");
   CHECK_CONTAINS(of_stages("{kernel: k, wcet: 1ms, core: 1}"), "'core' does not apply");
   CHECK_CONTAINS(of_stages("{cpu: k, wcet: 1ms, blocks: 1}"), "'blocks' does not apply");
+  CHECK_CONTAINS(of_stages("{kernel: k, wcet: 1ms, piece_nodes: [3]}"), "one count for each");
   CHECK_CONTAINS(of_stages("{upload: u}"), "needs 'size' or 'wcet'");
   CHECK_CONTAINS(of_stages("{upload: u, size: 1B, bcet: 1us}"), "without a wcet");
   CHECK_CONTAINS(of_stages("{kernel: k, wcet: 3ms, pieces: [1ms, 1ms]}"), "add up to 2ms");

@@ -48,7 +48,7 @@ tasks:
     partition: rest
     stages:
       - {upload: frame, size: 6MiB}
-      - {kernel: net, max_piece: 1ms, pieces: [1ms, 0.5ms]}
+      - {kernel: net, max_piece: 1ms, pieces: [1ms, 0.5ms], piece_nodes: [7, 2]}
       - {engine: dla0, wcet: 3ms, after: [frame]}
       - {engine: dla0, wcet: 1ms}
       - {kernel: sort, wcet: 1ms, launch: host, after: [net, dla0-4]}
@@ -99,7 +99,11 @@ TEST_CASE("every key reaches the model") {
        .busy_wait = true,
        .partition = 1,
        .stages = {{.name = "frame", .kind = StageKind::upload, .size = mebibytes(6)},
-                  {.name = "net", .wcet = 1'500_us, .max_piece = 1_ms, .pieces = {1_ms, 500_us}},
+                  {.name = "net",
+                   .wcet = 1'500_us,
+                   .max_piece = 1_ms,
+                   .pieces = {1_ms, 500_us},
+                   .piece_nodes = {7, 2}},
                   {.name = "dla0",
                    .kind = StageKind::engine,
                    .wcet = 3_ms,
@@ -233,7 +237,9 @@ TEST_CASE("another platform brings its own default checkpoint") {
 
 TEST_CASE("only a set that is about to be profiled may leave times out") {
   const std::string text = "platform: h100\ntasks: [{name: a, period: 2ms, stages: [{kernel: k}]}]";
-  CHECK(parse(text, {.unprofiled = true}).tasks[0].stages[0].wcet == 0_ns);
+  const TaskSet set = parse(text, {.unprofiled = true});
+  CHECK(set.tasks[0].stages[0].wcet == 0_ns);
+  CHECK(parse(to_yaml(set), {.unprofiled = true}) == set);
   CHECK_CONTAINS(testing::message_of([&] { parse(text); }), "needs 'wcet'");
 }
 

@@ -14,7 +14,7 @@
 namespace takt::spec {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
 // Levenshtein's, without regard to case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -37,9 +37,9 @@ std::string suggestion_or_list(std::string_view word, Keys allowed) {
   return near.empty() ? fmt::format("; expected one of {}", fmt::join(allowed, ", ")) : near;
 }
 
-const Node::Entry* entry_of(const Node& map, std::string_view key) {
+const YamlNode::Entry* entry_of(const YamlNode& map, std::string_view key) {
   const auto found = std::ranges::find_if(
-      map.entries, [key](const Node::Entry& entry) { return entry.key->text == key; });
+      map.entries, [key](const YamlNode::Entry& entry) { return entry.key->text == key; });
   return found == map.entries.end() ? nullptr : &*found;
 }
 
@@ -130,7 +130,7 @@ std::vector<Value> Value::list(std::size_t least, std::size_t most) const {
   if (node->items.size() > most) fail(fmt::format("more than the limit of {} items", most));
   std::vector<Value> values;
   values.reserve(node->items.size());
-  for (const Node* item : node->items) values.push_back({key, item});
+  for (const YamlNode* item : node->items) values.push_back({key, item});
   return values;
 }
 
@@ -142,10 +142,10 @@ std::size_t Value::one_of(Keys allowed) const {
   return static_cast<std::size_t>(found - allowed.begin());
 }
 
-Fields::Fields(const Node& map, std::string_view what, Keys keys, std::string_view free_prefix)
+Fields::Fields(const YamlNode& map, std::string_view what, Keys keys, std::string_view free_prefix)
     : map_(map), what_(what) {
   if (map.kind != Kind::map) fail(map, fmt::format("expected {}, as 'key: value' pairs", what));
-  for (const Node::Entry& entry : map.entries) {
+  for (const YamlNode::Entry& entry : map.entries) {
     const std::string& key = entry.key->text;
     if (std::ranges::find(keys, key) != keys.end()) continue;
     if (!free_prefix.empty() && key.starts_with(free_prefix)) continue;
@@ -157,7 +157,7 @@ Fields::Fields(const Node& map, std::string_view what, Keys keys, std::string_vi
 }
 
 std::optional<Value> Fields::find(std::string_view key) const {
-  const Node::Entry* entry = entry_of(map_, key);
+  const YamlNode::Entry* entry = entry_of(map_, key);
   if (entry == nullptr) return std::nullopt;
   // yaml-cpp places a missing value at whatever follows it, often on a later line.
   if (entry->value->kind == Kind::null) Value{key, entry->key}.fail("the value is missing");
@@ -172,7 +172,7 @@ Value Fields::require(std::string_view key) const {
 
 void Fields::refuse(std::initializer_list<std::string_view> keys, std::string_view where) const {
   for (const std::string_view key : keys) {
-    if (const Node::Entry* entry = entry_of(map_, key)) {
+    if (const YamlNode::Entry* entry = entry_of(map_, key)) {
       fail(*entry->key, fmt::format("'{}' does not apply {}", key, where));
     }
   }
@@ -183,7 +183,7 @@ bool Fields::flag(std::string_view key) const {
   return value && value->flag();
 }
 
-void Names::add(const std::string& name, const Node& at) {
+void Names::add(const std::string& name, const YamlNode& at) {
   const auto [first, added] = known_.emplace(name, Known{known_.size(), at.line});
   if (!added) {
     fail(at, fmt::format("repeated name: the {} on line {} is also called {}", what_,
@@ -213,8 +213,8 @@ std::vector<std::size_t> Names::indices_of(const std::vector<Value>& references)
   return indices;
 }
 
-void check_version(const Node& map) {
-  const Node::Entry* entry = entry_of(map, "version");
+void check_version(const YamlNode& map) {
+  const YamlNode::Entry* entry = entry_of(map, "version");
   if (entry == nullptr) return;
   const Value version{"version", entry->value};
   if (version.text() != "1") {

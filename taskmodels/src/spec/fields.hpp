@@ -22,7 +22,7 @@ using Keys = std::span<const std::string_view>;
 // A node, with the key under which it stands.
 struct Value {
   std::string_view key;
-  const Node* node;
+  const YamlNode* node;
 
   [[noreturn]] void fail(std::string_view cause) const;
 
@@ -60,9 +60,9 @@ struct Value {
 class Fields {
  public:
   // `what` is such as "a task". Keys that start with `free_prefix`, if any, are let through.
-  Fields(const Node& map, std::string_view what, Keys keys, std::string_view free_prefix = {});
+  Fields(const YamlNode& map, std::string_view what, Keys keys, std::string_view free_prefix = {});
 
-  const Node& node() const { return map_; }
+  const YamlNode& node() const { return map_; }
   std::optional<Value> find(std::string_view key) const;
   Value require(std::string_view key) const;
 
@@ -77,7 +77,7 @@ class Fields {
   bool flag(std::string_view key) const;  // false if it is missing
 
  private:
-  const Node& map_;
+  const YamlNode& map_;
   std::string_view what_;
 };
 
@@ -86,7 +86,7 @@ class Names {
  public:
   explicit Names(std::string_view what) : what_(what) {}
 
-  void add(const std::string& name, const Node& at);  // refuses a repeated name
+  void add(const std::string& name, const YamlNode& at);  // refuses a repeated name
   bool contains(const std::string& name) const { return known_.contains(name); }
   std::size_t size() const { return known_.size(); }
   std::size_t index_of(const Value& reference) const;
@@ -106,6 +106,6 @@ class Names {
 std::string suggestion(std::string_view word, Keys candidates);
 
 // Refuses a `version` other than the one that this reader knows.
-void check_version(const Node& map);
+void check_version(const YamlNode& map);
 
 }  // namespace takt::spec

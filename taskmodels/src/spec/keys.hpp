@@ -15,9 +15,10 @@ inline constexpr auto task_keys = std::to_array<std::string_view>(
      "process", "partition", "stages"});
 
 inline constexpr auto stage_keys = std::to_array<std::string_view>(
-    {"kernel",     "upload", "download", "cpu",           "engine",    "name",       "wcet",
-     "bcet",       "after",  "size",     "core",          "load",      "launch",     "max_piece",
-     "checkpoint", "pieces", "blocks",   "shared_memory", "registers", "block_time", "threads"});
+    {"kernel",        "upload",    "download",   "cpu",    "engine",      "name",
+     "wcet",          "bcet",      "after",      "size",   "core",        "load",
+     "launch",        "max_piece", "checkpoint", "pieces", "piece_nodes", "blocks",
+     "shared_memory", "registers", "block_time", "threads"});
 
 inline constexpr auto chain_keys =
     std::to_array<std::string_view>({"name", "tasks", "max_latency"});

@@ -70,7 +70,7 @@ void require_every_figure(const Fields& fields) {
 }
 
 // `name` is for a platform that gives none itself; if it is empty, one is made from the base's.
-Platform from_map(const Node& map, const fs::path& folder, const std::string& name, int bases) {
+Platform from_map(const YamlNode& map, const fs::path& folder, const std::string& name, int bases) {
   check_version(map);
   const Fields fields(map, "a platform", all_keys());
   const auto base_value = fields.find("base");
@@ -106,7 +106,7 @@ Platform from_value(const Value& value, const fs::path& folder, int bases) {
     value.fail(fmt::format("more than {} platforms are based on each other; is there a cycle?",
                            limits::platform_bases));
   }
-  if (value.node->kind == Node::Kind::map) return from_map(*value.node, folder, "", bases);
+  if (value.node->kind == YamlNode::Kind::map) return from_map(*value.node, folder, "", bases);
   if (const auto preset = preset_platform(value.name())) return *preset;
   const fs::path file = folder / value.name();
   std::error_code error;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "spec/dependency_order.hpp"
 #include "spec/keys.hpp"
@@ -33,8 +34,8 @@ StageKind read_kind(const Fields& fields) {
 void refuse_keys_of_other_kinds(const Fields& fields, StageKind kind) {
   const std::string where = fmt::format("to a stage of the kind '{}'", name_of(kind));
   if (kind != StageKind::kernel) {
-    fields.refuse({"checkpoint", "load", "launch", "max_piece", "pieces", "blocks", "threads",
-                   "shared_memory", "registers", "block_time"},
+    fields.refuse({"checkpoint", "load", "launch", "max_piece", "pieces", "piece_nodes", "blocks",
+                   "threads", "shared_memory", "registers", "block_time"},
                   where);
   }
   if (!is_copy(kind)) fields.refuse({"size"}, where);
@@ -67,6 +68,15 @@ void read_pieces(const Value& list, Stage& stage) {
   }
 }
 
+void read_piece_nodes(const Value& list, Stage& stage) {
+  for (const Value& count : list.list(1, limits::stages)) {
+    stage.piece_nodes.push_back(count.small_integer(1, INT_MAX));
+  }
+  if (stage.piece_nodes.size() != stage.pieces.size()) {
+    list.fail(fmt::format("needs one count for each of the {} 'pieces'", stage.pieces.size()));
+  }
+}
+
 void read_kernel(const Fields& fields, const Platform& platform, Stage& stage) {
   stage.load = fields.word_or("load", Load::unknown);
   stage.shape = read_shape(fields);
@@ -78,6 +88,7 @@ void read_kernel(const Fields& fields, const Platform& platform, Stage& stage) {
     stage.max_piece = value->positive_time(Round::down);
   }
   if (const auto value = fields.find("pieces")) read_pieces(*value, stage);
+  if (const auto value = fields.find("piece_nodes")) read_piece_nodes(*value, stage);
 
   if (const auto value = fields.find("checkpoint")) {
     stage.checkpoint = read_checkpoint(*value);
@@ -192,7 +203,7 @@ std::vector<Stage> read_stages(const Value& list, const Platform& platform, bool
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const auto after = fields[i].find("after");
     if (!after) continue;
-    const bool single = after->node->kind == Node::Kind::scalar;
+    const bool single = after->node->kind == YamlNode::Kind::scalar;
     task.stages[i].after =
         names.indices_of(single ? std::vector{*after} : after->list(0, limits::stages));
     graph = true;

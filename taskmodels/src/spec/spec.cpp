@@ -67,7 +67,7 @@ void read_chains(const Value& list, const Names& tasks, TaskSet& set) {
   }
 }
 
-TaskSet read_set(const Node& document, std::string default_name,
+TaskSet read_set(const YamlNode& document, std::string default_name,
                  const std::filesystem::path& folder, const ReadOptions& options) {
   check_version(document);
   const Fields fields(document, "a task set", set_keys, "x-");
@@ -119,7 +119,7 @@ std::vector<TaskSet> parse_specs(std::string_view text, const std::filesystem::p
   const spec::YamlFile yaml(text, printable(origin.string()));
   const std::string stem = origin.stem().empty() ? "unnamed" : printable(origin.stem().string());
   std::vector<TaskSet> sets;
-  for (const spec::Node* document : yaml.documents()) {
+  for (const spec::YamlNode* document : yaml.documents()) {
     const bool several = yaml.documents().size() > 1;
     sets.push_back(spec::read_set(*document,
                                   several ? fmt::format("{}-{}", stem, sets.size() + 1) : stem,

@@ -114,11 +114,15 @@ std::string platform_entry(const Platform& platform) {
 }
 
 void add_kernel(Map& map, const Stage& stage, const Platform& platform) {
-  if (!spec::is_opaque(stage)) map.add_unless("checkpoint", stage.checkpoint, platform.checkpoint);
+  // `none` is always spelled out, so that it survives a change of platform.
+  if (!spec::is_opaque(stage) && (!stage.checkpoint || stage.checkpoint != platform.checkpoint)) {
+    map.add("checkpoint", stage.checkpoint);
+  }
   map.add_unless("load", stage.load);
   map.add_unless("launch", stage.launch);
   map.add_unless("max_piece", stage.max_piece);
   map.add_unless("pieces", stage.pieces);
+  map.add_unless("piece_nodes", stage.piece_nodes);
   map.add_unless("blocks", stage.shape.blocks);
   map.add_unless("threads", stage.shape.threads);
   map.add_unless("shared_memory", stage.shape.shared_memory);

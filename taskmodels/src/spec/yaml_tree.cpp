@@ -17,18 +17,18 @@
 namespace takt::spec {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
-Node place(const std::string& file, const YAML::Mark& mark) {
+YamlNode place(const std::string& file, const YAML::Mark& mark) {
   return {.file = &file, .line = mark.line + 1, .column = mark.column + 1};
 }
 
-bool starts_with_digit(const Node& node) {
+bool starts_with_digit(const YamlNode& node) {
   return !node.text.empty() && std::isdigit(static_cast<unsigned char>(node.text.front())) != 0;
 }
 
 // Between braces, `wcet: 1,5ms` is the entry `wcet: 1` and a key `5ms` with no value.
-void refuse_decimal_comma(const Node& before, const Node& key, const Node& value) {
+void refuse_decimal_comma(const YamlNode& before, const YamlNode& key, const YamlNode& value) {
   if (value.kind == Kind::null && starts_with_digit(key) && starts_with_digit(before)) {
     fail(before, fmt::format("{} has a comma: write a decimal point, and do not group digits",
                              in_quotes(before.text + "," + key.text)));
@@ -36,12 +36,12 @@ void refuse_decimal_comma(const Node& before, const Node& key, const Node& value
 }
 
 // A map's own keys win over merged ones, and earlier merged maps over later ones.
-void pair_up(Node& map) {
-  std::map<std::string_view, const Node*> keys;
-  std::vector<const Node*> merged;
+void pair_up(YamlNode& map) {
+  std::map<std::string_view, const YamlNode*> keys;
+  std::vector<const YamlNode*> merged;
   for (std::size_t i = 0; i + 1 < map.items.size(); i += 2) {
-    const Node& key = *map.items[i];
-    const Node& value = *map.items[i + 1];
+    const YamlNode& key = *map.items[i];
+    const YamlNode& value = *map.items[i + 1];
     if (key.kind != Kind::scalar) fail(key, "expected a key");
     if (i > 0) refuse_decimal_comma(*map.items[i - 1], key, value);
     if (const auto [first, added] = keys.emplace(key.text, &key); !added) {
@@ -54,9 +54,9 @@ void pair_up(Node& map) {
       map.entries.push_back({&key, &value});
     }
   }
-  for (const Node* source : merged) {
+  for (const YamlNode* source : merged) {
     if (source->kind != Kind::map) fail(*source, "'<<' takes a map or a list of maps");
-    for (const Node::Entry& entry : source->entries) {
+    for (const YamlNode::Entry& entry : source->entries) {
       if (keys.emplace(entry.key->text, entry.key).second) map.entries.push_back(entry);
     }
   }
@@ -65,7 +65,8 @@ void pair_up(Node& map) {
 
 class Builder : public YAML::EventHandler {
  public:
-  Builder(const std::string& file, std::deque<Node>& nodes, std::vector<const Node*>& documents)
+  Builder(const std::string& file, std::deque<YamlNode>& nodes,
+          std::vector<const YamlNode*>& documents)
       : file_(file), nodes_(nodes), documents_(documents) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -83,7 +84,7 @@ class Builder : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    Node& node = open(Kind::scalar, mark, tag, anchor);
+    YamlNode& node = open(Kind::scalar, mark, tag, anchor);
     // yaml-cpp lets an unclosed quote run to the end of the file, whose last line break it keeps.
     if (value.ends_with(' ') || value.ends_with('\n')) {
       fail(node, "this text ends in a space or a line break: is a closing quote missing?");
@@ -119,17 +120,17 @@ class Builder : public YAML::EventHandler {
 
  private:
   struct Open {
-    Node* node;
+    YamlNode* node;
     YAML::anchor_t anchor;
     std::size_t values_before;
   };
   struct Anchored {
-    const Node* node;
+    const YamlNode* node;
     std::size_t values;
   };
 
-  Node& open(Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
-    Node& node = nodes_.emplace_back(place(file_, mark));
+  YamlNode& open(Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
+    YamlNode& node = nodes_.emplace_back(place(file_, mark));
     node.kind = kind;
     if (tag != "?" && tag != "!" && !tag.starts_with("tag:yaml.org,2002:")) {
       fail(node, fmt::format("the tag {} has no meaning here", in_quotes(tag)));
@@ -151,7 +152,7 @@ class Builder : public YAML::EventHandler {
     attach(*done.node);
   }
 
-  void attach(const Node& node) {
+  void attach(const YamlNode& node) {
     if (!open_.empty()) {
       open_.back().node->items.push_back(&node);
     } else if (node.kind != Kind::null) {
@@ -169,8 +170,8 @@ class Builder : public YAML::EventHandler {
   }
 
   const std::string& file_;
-  std::deque<Node>& nodes_;
-  std::vector<const Node*>& documents_;
+  std::deque<YamlNode>& nodes_;
+  std::vector<const YamlNode*>& documents_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Anchored> anchors_;
   std::size_t values_ = 0;
@@ -195,7 +196,7 @@ void refuse_endless_brackets(std::string_view text, const std::string& file) {
 
 }  // namespace
 
-void fail(const Node& at, std::string_view cause) {
+void fail(const YamlNode& at, std::string_view cause) {
   throw InputError(fmt::format("{}:{}:{}: {}", *at.file, at.line, at.column, cause));
 }
 

@@ -12,11 +12,11 @@
 
 namespace takt::spec {
 
-struct Node {
+struct YamlNode {
   enum class Kind { null, scalar, list, map };
   struct Entry {
-    const Node* key;
-    const Node* value;
+    const YamlNode* key;
+    const YamlNode* value;
   };
 
   Kind kind = Kind::null;
@@ -24,12 +24,12 @@ struct Node {
   int line = 0;  // from 1
   int column = 0;
   std::string text{};
-  std::vector<const Node*> items{};
+  std::vector<const YamlNode*> items{};
   std::vector<Entry> entries{};  // with distinct scalar keys, merged ones included
 };
 
 // Throws InputError with the node's place and the cause.
-[[noreturn]] void fail(const Node& at, std::string_view cause);
+[[noreturn]] void fail(const YamlNode& at, std::string_view cause);
 
 class YamlFile {
  public:
@@ -38,12 +38,12 @@ class YamlFile {
   YamlFile& operator=(const YamlFile&) = delete;
 
   // At least one. Empty documents are left out.
-  const std::vector<const Node*>& documents() const { return documents_; }
+  const std::vector<const YamlNode*>& documents() const { return documents_; }
 
  private:
   std::string name_;
-  std::deque<Node> nodes_;
-  std::vector<const Node*> documents_;
+  std::deque<YamlNode> nodes_;
+  std::vector<const YamlNode*> documents_;
 };
 
 }  // namespace takt::spec

@@ -1,0 +1,23 @@
+# The importers need three libraries that nothing else does, and are left out where one is missing.
+option(TAKT_IMPORTERS "Build the importers if SQLite, pugixml and zlib are found" ON)
+
+set(TAKT_HAS_IMPORTERS OFF)
+if(TAKT_IMPORTERS)
+  find_package(SQLite3 QUIET)
+  find_package(pugixml QUIET)
+  find_package(ZLIB QUIET)
+  if(SQLite3_FOUND AND pugixml_FOUND AND ZLIB_FOUND)
+    set(TAKT_HAS_IMPORTERS ON)
+  endif()
+endif()
+message(STATUS "takt: importers ${TAKT_HAS_IMPORTERS}")
+
+get_target_property(sources takt_taskmodels SOURCES)
+if(TAKT_HAS_IMPORTERS)
+  list(FILTER sources EXCLUDE REGEX "/src/import_unavailable\\.cpp$")
+  target_link_libraries(takt_taskmodels PRIVATE SQLite::SQLite3 pugixml::pugixml ZLIB::ZLIB)
+  target_compile_definitions(takt_taskmodels INTERFACE $<BUILD_INTERFACE:TAKT_HAS_IMPORTERS>)
+else()
+  list(FILTER sources EXCLUDE REGEX "/taskmodels/src/import/")
+endif()
+set_target_properties(takt_taskmodels PROPERTIES SOURCES "${sources}")

@@ -1,0 +1,69 @@
+// The elements of an Amalthea model, its references and its quantities.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <pugixml.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "import/amalthea/amalthea.hpp"
+
+namespace takt::importing {
+
+using Element = pugi::xml_node;
+
+class Model {
+ public:
+  explicit Model(const std::vector<ModelFile>& files);
+
+  // Such as "swModel/tasks", from every file. Structures within structures are searched too.
+  const std::vector<Element>& all(const std::string& path) const;
+
+  // The elements under `path` that an attribute or href of `from` names. Throws if one is missing.
+  std::vector<Element> follow_all(Element from, const char* feature, const std::string& path) const;
+  Element follow(Element from, const char* feature, const std::string& path) const;  // or null
+
+ private:
+  void index(const std::string& section, Element parent, int depth);
+
+  std::deque<pugi::xml_document> documents_;
+  std::map<std::string, std::vector<Element>> elements_;
+  std::map<std::pair<std::string, std::string>, Element> named_;
+};
+
+struct Reference {
+  std::string name;
+  std::string type;
+};
+std::vector<Reference> references_of(Element from, const char* feature);
+
+std::string name_of(Element element);
+std::string_view type_of(Element element);  // its xsi:type, without the prefix
+std::string_view text_of(Element element, const char* attribute);
+
+// From an element with a value and a unit; nullopt if the element is null.
+std::optional<Duration> time_of(Element quantity);
+std::optional<std::int64_t> hertz_of(Element quantity);
+Bytes bytes_of(Element quantity);
+
+// The limits of a constant, an interval, a distribution or a histogram: counts, or nanoseconds.
+struct Limits {
+  std::int64_t least = 0;
+  std::optional<std::int64_t> most{};
+};
+Limits limits_of(Element deviation);
+
+// What the spec does not say of the model: a sentence for each kind, with the elements' names.
+class Omissions {
+ public:
+  void add(const std::string& sentence, const std::string& name);
+  void add_to(Remarks& remarks) const;
+
+ private:
+  std::map<std::string, std::set<std::string>> names_;
+};
+
+}  // namespace takt::importing

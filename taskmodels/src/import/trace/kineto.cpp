@@ -1,0 +1,116 @@
+// PyTorch's profiler writes Chrome trace events, in microseconds. Its categories were Kernel,
+// Memcpy, Memset, Runtime and Operator until 2022, and are lower-case words since.
+#include <algorithm>
+#include <cctype>
+
+#include "import/numbers.hpp"
+#include "import/trace/formats.hpp"
+#include "takt/error.hpp"
+#include "takt/text.hpp"
+
+namespace takt::importing {
+namespace {
+
+int small(std::string_view text) {
+  return static_cast<int>(scaled_number(text).value_or(0));
+}
+
+std::int64_t volume(const Record& event, std::string_view key) {
+  std::optional<std::int64_t> product;
+  for (const Record::Field& field : event.fields) {
+    if (!field.nested || field.key != key) continue;
+    product = checked::multiply(product.value_or(1), scaled_number(field.text).value_or(0));
+  }
+  return product.value_or(0);
+}
+
+Card card_of(const Record& device) {
+  return {.name = std::string(device.own("name")),
+          .sms = small(device.own("numSms")),
+          .threads_per_sm = small(device.own("maxThreadsPerMultiprocessor")),
+          .registers_per_sm = small(device.own("regsPerMultiprocessor")),
+          .shared_memory_per_sm = {small(device.own("sharedMemPerMultiprocessor"))}};
+}
+
+// "stream 7" or 7.
+int stream_of(const Record& event) {
+  std::string_view text = event.nested("stream");
+  if (text.empty()) text = event.own("tid");
+  return small(text.substr(text.find_last_not_of("0123456789") + 1));
+}
+
+}  // namespace
+
+HostSpan KinetoReader::span_of(const Record& event) {
+  const auto start = scaled_number(event.own("ts"), 1000);
+  const auto length = scaled_number(event.own("dur"), 1000);
+  if (!start || !length) {
+    throw InputError("the event " + in_quotes(event.own("name")) + " has no 'ts' or no 'dur'");
+  }
+  return {.name = trace_.names.add(event.own("name")),
+          .thread = threads_.add(event.own("tid")),
+          .start = {*start},
+          .end = Instant{*start} + Duration{*length},
+          .correlation = scaled_number(event.nested("correlation")).value_or(0)};
+}
+
+void KinetoReader::take_operation(const Record& event, const std::string& category) {
+  const HostSpan span = span_of(event);
+  Operation operation{.name = span.name,
+                      .start = span.start,
+                      .end = span.end,
+                      .device = small(event.nested("device")),
+                      .context = small(event.nested("context")),
+                      .stream = stream_of(event),
+                      .correlation = span.correlation};
+  operation.default_stream = operation.stream == usual_default_stream;
+  if (const auto priority = event.nested("priority"); !priority.empty()) {
+    operation.priority = small(priority);
+  }
+  if (category == "kernel") {
+    operation.blocks = volume(event, "grid");
+    operation.threads = static_cast<int>(volume(event, "block"));
+    operation.registers = small(event.nested("registers per thread"));
+    operation.size = {scaled_number(event.nested("shared memory")).value_or(-1)};
+  } else if (category.ends_with("memcpy")) {
+    operation.kind = kind_of_copy(event.own("name"));
+    operation.size = {scaled_number(event.nested("bytes")).value_or(0)};
+    operation.pageable = event.own("name").find("Pageable") != std::string_view::npos;
+  }
+  trace_.add(operation);
+}
+
+bool KinetoReader::take(const Record& record) {
+  if (record.section == "deviceProperties") {
+    cards_[small(record.own("id"))] = card_of(record);
+    return true;
+  }
+  const std::string_view phase = record.own("ph");
+  if (phase.empty() || !(record.section.empty() || record.section == "traceEvents")) return false;
+  if (phase != "X") return true;
+
+  std::string category(record.own("cat"));
+  std::ranges::transform(category, category.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (category == "kernel" || category.ends_with("memcpy") || category.ends_with("memset")) {
+    take_operation(record, category);
+  } else if (category == "runtime" || category == "cuda_runtime" || category == "cuda_driver") {
+    trace_.calls.push_back(span_of(record));
+  } else if (category == "gpu_user_annotation") {
+    trace_.ranges.push_back(span_of(record));
+    trace_.ranges.back().thread = no_thread;
+  } else if (category == "user_annotation" ||
+             // Older versions list the application's ranges among the operators.
+             ((category == "operator" || category == "cpu_op") &&
+              !record.own("name").starts_with("aten::"))) {
+    trace_.ranges.push_back(span_of(record));
+  }
+  return true;
+}
+
+Trace KinetoReader::finish() && {
+  trace_.settle(cards_);
+  return std::move(trace_);
+}
+
+}  // namespace takt::importing

@@ -1,0 +1,108 @@
+#include "import/trace/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "takt/error.hpp"
+#include "takt/text.hpp"
+#include "takt/units.hpp"
+
+namespace takt::importing {
+namespace {
+
+constexpr std::size_t most_operations = 20'000'000;
+
+int busiest_device(const std::vector<Operation>& operations) {
+  std::map<int, Duration> busy;
+  for (const Operation& operation : operations) busy[operation.device] += operation.length();
+  return std::ranges::max_element(busy, {}, [](const auto& of) { return of.second.ns; })->first;
+}
+
+// A runtime call and the driver call inside it share a correlation; the outer one counts.
+void tie_to_calls(std::vector<Operation>& operations, std::vector<HostSpan>& calls) {
+  const auto key = [](const auto& event) { return std::pair{event.process, event.correlation}; };
+  std::ranges::sort(calls, {},
+                    [&](const HostSpan& call) { return std::pair{key(call), call.start.ns}; });
+  for (Operation& operation : operations) {
+    operation.launched = operation.enqueued = operation.start;
+    const auto call = std::ranges::lower_bound(calls, key(operation), {}, key);
+    if (operation.correlation == 0 || call == calls.end() || key(*call) != key(operation)) continue;
+    operation.thread = call->thread;
+    operation.launched = call->start;
+    operation.enqueued = std::min(call->end, operation.start);
+  }
+}
+
+}  // namespace
+
+NameId NameTable::add(std::string_view name) {
+  if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
+  const auto id = static_cast<NameId>(names_.size());
+  ids_.emplace(*names_.emplace_back(std::make_unique<std::string>(name)), id);
+  return id;
+}
+
+void Trace::add(const Operation& operation) {
+  if (operation.end < operation.start || operation.length() > longest_time) {
+    throw InputError(fmt::format("{} has the impossible length {}",
+                                 in_quotes(names[operation.name]), to_text(operation.length())));
+  }
+  if (operations.size() == most_operations) {
+    throw InputError(fmt::format("more than the limit of {} GPU operations", most_operations));
+  }
+  operations.push_back(operation);
+}
+
+void Trace::settle(const std::map<int, Card>& cards) {
+  if (operations.empty()) {
+    throw InputError("the trace has no GPU work: was CUDA activity recorded?");
+  }
+  const int device = busiest_device(operations);
+  const std::size_t elsewhere =
+      std::erase_if(operations, [device](const Operation& each) { return each.device != device; });
+  if (elsewhere > 0) {
+    notes.push_back(fmt::format(
+        "A spec is for one GPU: this is the busiest, number {}. Left out: {} on others.", device,
+        counted(elsewhere, "operation")));
+  }
+  if (const auto found = cards.find(device); found != cards.end()) card = found->second;
+  tie_to_calls(operations, calls);
+  std::ranges::sort(operations, {}, [](const Operation& each) {
+    return std::tuple{each.launched.ns, each.start.ns, each.correlation, each.stream};
+  });
+  std::ranges::sort(ranges, {},
+                    [](const HostSpan& each) { return std::pair{each.start.ns, -each.end.ns}; });
+}
+
+StageKind kind_of_copy(std::string_view name) {
+  const auto has = [name](const char* part) { return name.find(part) != std::string_view::npos; };
+  if (has("HtoD") || has("HtoA") || has("Host-to-Device") || has("Host-to-Array")) {
+    return StageKind::upload;
+  }
+  if (has("DtoH") || has("AtoH") || has("Device-to-Host") || has("Array-to-Host")) {
+    return StageKind::download;
+  }
+  return StageKind::kernel;
+}
+
+std::string short_name(std::string_view name) {
+  std::string outer;  // without what is in brackets
+  int depth = 0;
+  char last = 0;
+  for (const char c : name) {
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0) outer += c;
+    if (c == ')' || (c == '>' && last != '-')) depth = std::max(0, depth - 1);
+    last = c;
+  }
+  outer.erase(outer.find_last_not_of(": ") + 1);
+  if (const std::size_t scope = outer.rfind("::"); scope != std::string::npos) {
+    outer.erase(0, scope + 2);
+  }
+  if (outer.starts_with("void ")) outer.erase(0, 5);
+  return outer.empty() ? std::string(name) : outer;
+}
+
+}  // namespace takt::importing

@@ -1,0 +1,198 @@
+#include "support/check.hpp"
+#include "takt/import.hpp"
+
+#ifdef TAKT_HAS_IMPORTERS
+
+#include <sqlite3.h>
+#include <zlib.h>
+
+#include "support/kineto_text.hpp"
+#include "support/paths.hpp"
+#include "takt/files.hpp"
+#include "takt/spec.hpp"
+
+namespace takt {
+namespace {
+
+using testing::message_of;
+using testing::Scratch;
+
+TaskSet set_from(std::string_view contents, const ImportOptions& options = {.periods = {10_ms}}) {
+  const Scratch scratch;
+  return import_files({scratch.write("file", contents)}, options).set;
+}
+
+std::string refusal(std::string_view contents) {
+  return message_of([&] { set_from(contents); });
+}
+
+std::string gzipped(const std::string& text) {
+  const Scratch scratch;
+  gzFile file = gzopen(scratch.path("z").c_str(), "wb");
+  gzputs(file, text.c_str());
+  gzclose(file);
+  return read_file(scratch.path("z"), mebibytes(1));
+}
+
+std::string database(const std::string& statements) {
+  const Scratch scratch;
+  sqlite3* handle = nullptr;
+  sqlite3_open(scratch.path("d").c_str(), &handle);
+  const std::string script = "BEGIN;" + statements + ";COMMIT";
+  CHECK_MESSAGE(sqlite3_exec(handle, script.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK,
+                std::string(sqlite3_errmsg(handle)));
+  sqlite3_close(handle);
+  return read_file(scratch.path("d"), mebibytes(1));
+}
+
+std::string small_kineto() {
+  testing::KinetoText trace;
+  trace.launch({.name = "k\\u001b[2J", .at = 5, .length = 300});
+  return trace.json();
+}
+
+TEST_CASE("a Kineto trace is the same gzipped or after a byte-order mark") {
+  const TaskSet plain = set_from(small_kineto());
+  CHECK(plain.tasks[0].stages[0].name == "k\uFFFD[2J");
+  CHECK(set_from(gzipped(small_kineto())) == plain);
+  CHECK(set_from("\xef\xbb\xbf" + small_kineto() + "\r\n") == plain);
+}
+
+TEST_CASE("old Kineto categories are read, and times since 1970 keep their nanoseconds") {
+  const TaskSet set = set_from(R"([
+    {"ph": "X", "cat": "Kernel", "name": "k", "tid": "stream 9", "ts": 1623212760179146.001, "dur": 80},
+    {"ph": "X", "cat": "Kernel", "name": "k", "tid": "stream 9", "ts": "1623212760179346.004", "dur": 81}])",
+                               {});
+  CHECK(set.tasks[0].period == 200'003_ns);
+  CHECK(set.tasks[0].stages[0].wcet == 81_us);
+}
+
+TEST_CASE("a truncated or foreign file is refused with the cause") {
+  const std::string json = small_kineto();
+  for (std::size_t length = 1; length < json.size(); length += 7) {
+    CHECK_CONTAINS(refusal(json.substr(0, length)), "truncated");
+  }
+  CHECK_CONTAINS(refusal(gzipped(json).substr(0, 100)), "truncated");
+  CHECK_CONTAINS(refusal(""), "empty");
+  CHECK_CONTAINS(refusal(R"({"traceEvents": [{"a": N/A}]})"), "not valid JSON");
+  CHECK_CONTAINS(refusal(R"({"traceEvents": []})"), "no GPU work");
+  CHECK_CONTAINS(refusal(R"({"name": "package"})"), "neither a Kineto trace");
+  CHECK_CONTAINS(refusal(R"([{"ph": "X", "cat": "kernel", "ts": 1, "dur": -5}])"),
+                 "impossible length");
+  CHECK_CONTAINS(refusal("\x89PNG"), "unknown format");
+  CHECK_CONTAINS(refusal("<html/>"), "not an Amalthea model");
+  CHECK_CONTAINS(refusal("<am:Amalthea><swModel>"), "truncated");
+  CHECK_CONTAINS(refusal(database("CREATE TABLE t(a)")), "not an export from Nsight Systems");
+}
+
+// Process 5 is 83886080 as a global id.
+constexpr const char* nsys_export = R"(
+CREATE TABLE StringIds(id, value);
+INSERT INTO StringIds VALUES (1, 'solve(float*)'), (2, 'cudaLaunchKernel_v7000'), (3, 'lidar');
+CREATE TABLE TARGET_INFO_SYSTEM_ENV(name, value);
+INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('TOKEN', 'SECRET');
+CREATE TABLE TARGET_INFO_GPU(id, cuDevice, name, smCount, maxWarpsPerSm);
+INSERT INTO TARGET_INFO_GPU VALUES (0, 1, 'Other', 2, 64), (1, 0, 'Orin', 14, 48);
+CREATE TABLE TARGET_INFO_CUDA_STREAM(streamId, processId, priority, flag);
+INSERT INTO TARGET_INFO_CUDA_STREAM VALUES (12, 5, 4294967291, 2), (13, 5, 0, 2);
+CREATE TABLE n AS SELECT column1 AS i FROM (VALUES (1), (2), (3));
+CREATE TABLE NVTX_EVENTS AS
+  SELECT i * 2000000 AS start, i * 2000000 + 9000 AS end, 'control' AS text, NULL AS textId, 83886081 AS globalTid FROM n
+  UNION ALL SELECT i * 5000000, i * 5000000 + 9000, NULL, 3, 83886082 FROM n
+  UNION ALL SELECT 7, NULL, 'control', NULL, 83886081;
+CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS
+  SELECT i * 2000000 + 10 AS start, i * 2000000 + 900 AS end, 83886081 AS globalTid, i AS correlationId, 2 AS nameId FROM n
+  UNION ALL SELECT i * 5000000 + 10, i * 5000000 + 20, 83886082, i + 10, 2 FROM n
+  UNION ALL SELECT i * 5000000 + 30, i * 5000000 + 40, 83886082, i + 20, 2 FROM n;
+CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS
+  SELECT i * 2000000 + 20000 AS start, i * 2001000 + 120000 AS end, 0 AS deviceId, 12 AS streamId, i AS correlationId,
+    83886080 AS globalPid, 1 AS demangledName, 32 AS registersPerThread, 6 AS gridX, 2 AS gridY, 1 AS gridZ,
+    64 AS blockX, 1 AS blockY, 1 AS blockZ, 1024 AS staticSharedMemory, 2048 AS dynamicSharedMemory FROM n;
+CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY AS
+  SELECT i * 5000000 + 100 AS start, i * 5000000 + 50100 AS end, 13 AS streamId, i + 10 AS correlationId,
+    83886080 AS globalPid, 999 AS bytes, 1 AS copyKind, 1 AS srcKind, 2 AS dstKind FROM n;
+CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE AS
+  SELECT i * 5000000 + 60000 AS start, i * 5000000 + 960000 AS end, 13 AS streamId, i + 20 AS correlationId,
+    83886080 AS globalPid FROM n)";
+
+TEST_CASE("an Nsight Systems export gives tasks with their streams' priorities") {
+  const std::string file = database(nsys_export);
+  const TaskSet set = set_from(file, {.frames = {"control", "lidar"}});
+  CHECK(set.platform.sms == 14);
+  REQUIRE(set.tasks.size() == 2);
+  CHECK(set.tasks[0] == Task{.name = "control",
+                             .period = 2_ms,
+                             .deadline = 2_ms,
+                             .priority = 5,
+                             .stages = {{.name = "solve",
+                                         .wcet = 103_us,
+                                         .bcet = 101_us,
+                                         .shape = {12, 64, kibibytes(3), 32}}}});
+  CHECK(set.tasks[1] == Task{.name = "lidar",
+                             .period = 5_ms,
+                             .deadline = 5_ms,
+                             .stages = {{.name = "memcpy HtoD",
+                                         .kind = StageKind::upload,
+                                         .wcet = 50_us,
+                                         .bcet = 50_us,
+                                         .size = {999}},
+                                        {.name = "graph", .wcet = 900_us, .bcet = 900_us}}});
+  CHECK(to_yaml(set).find("SECRET") == std::string::npos);
+  CHECK_CONTAINS(refusal(file.substr(0, file.size() / 2)), "truncated");
+}
+
+TEST_CASE("a cuda_gpu_trace CSV is read by its header, and its rounded sizes are rounded up") {
+  const std::string header =
+      "Generating SQLite file r.sqlite\r\n[1/1] Executing 'cuda_gpu_trace'\r\n\r\n"
+      "Start (us),Duration (us),CorrId,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Reg/Trd,StcSMem (MB),"
+      "DymSMem (MB),Bytes (MB),SrcMemKd,DstMemKd,Device,Ctx,GreenCtx,Strm,Name\r\n";
+  const std::string rows =
+      "10.000,30.000,1,,,,,,,,,,1.049,Pinned,Device,A10 (0),1,,13,[CUDA memcpy Host-to-Device]\r\n"
+      "50.000,70.500,2,4,2,1,32,1,1,20,0.016,0.000,,,,A10 (0),1,,13,\"f<a, b>(int, int)\"\r\n";
+  const Task task = set_from(header + rows + "\r\n").tasks[0];
+  REQUIRE(task.stages.size() == 2);
+  CHECK(task.stages[0].kind == StageKind::upload);
+  CHECK(task.stages[0].size == Bytes{1'049'500});
+  CHECK(task.stages[1] == Stage{.name = "f",
+                                .wcet = 70'500_ns,
+                                .bcet = 70'500_ns,
+                                .shape = {8, 32, Bytes{17'000}, 20}});
+  CHECK_CONTAINS(refusal(header + rows.substr(0, 110)), "line 6: the row has");
+  CHECK_CONTAINS(refusal(header + rows.substr(0, rows.size() - 5)), "truncated");
+  CHECK_CONTAINS(refusal(header), "no GPU work");
+}
+
+TEST_CASE("trtexec's slowest inference is a worst case, and its averages are not") {
+  const std::string profile =
+      R"([{"count": 9}, {"name": "conv", "averageMs": 0.5}, {"name": "pool", "averageMs": 0.25}])";
+  const std::string timing = R"([{"startComputeMs": 1, "h2dMs": 0.1, "computeMs": 0.7, "d2hMs": 0}]
+                                [{"startComputeMs": 0, "inMs": 0.2, "computeMs": 0.9}])";
+  const Task task = set_from(timing).tasks[0];
+  REQUIRE(task.stages.size() == 2);
+  CHECK(task.stages[0].wcet == 200_us);
+  CHECK(task.stages[1] == Stage{.name = "inference", .wcet = 900_us, .bcet = 700_us});
+
+  CHECK_CONTAINS(refusal(profile), "an average is not a worst case");
+  CHECK(set_from(profile, {.periods = {5_ms}, .margin = 0.5}).tasks[0].stages[0].wcet == 750_us);
+
+  const Scratch scratch;
+  const auto layers = scratch.write("net.profile.json", profile);
+  const auto times = scratch.write("times.json", timing);
+  const TaskSet both = import_files({layers, times}, {.periods = {5_ms}}).set;
+  REQUIRE(both.tasks.size() == 1);
+  CHECK(both.tasks[0].stages == task.stages);
+  scratch.write("net.timing.json", timing);
+  CHECK(import_files({layers}, {.periods = {5_ms}}).set == both);
+}
+
+}  // namespace
+}  // namespace takt
+
+#else
+
+TEST_CASE("a build without the importers says how to get them") {
+  CHECK_CONTAINS(takt::testing::message_of([] { takt::import_files({"a.json"}); }),
+                 "libsqlite3-dev");
+}
+
+#endif
