@@ -12,6 +12,10 @@
 namespace takt {
 namespace {
 
+bool is_copy(StageKind kind) {
+  return kind == StageKind::upload || kind == StageKind::download;
+}
+
 // A copy engine, an accelerator or a core: its kind, then its name or number.
 using User = std::tuple<StageKind, std::string, std::optional<int>>;
 
@@ -22,7 +26,7 @@ Users users_of_dram(const TaskSet& set) {
   Users users;
   for (std::size_t i = 0; i < set.tasks.size(); ++i) {
     for (const Stage& stage : set.tasks[i].stages) {
-      const bool copy = stage.kind == StageKind::upload || stage.kind == StageKind::download;
+      const bool copy = is_copy(stage.kind);
       if (stage.kind == StageKind::kernel || (!copy && !set.platform.unified_memory)) continue;
       const bool own_core = stage.kind == StageKind::cpu && !stage.core;
       const User user{stage.kind, own_core ? set.tasks[i].name : stage.engine, stage.core};
@@ -33,12 +37,18 @@ Users users_of_dram(const TaskSet& set) {
   return users;
 }
 
-// In bytes a second. On unified memory a copy both reads and writes the one DRAM, and a core or an
-// accelerator is taken to move as much as a copy does.
+// What a user takes from a kernel, for each byte that the platform's bandwidth lets it move. It may
+// beat that figure, which is a worst case, and it disturbs the DRAM's order of work. On an H100
+// copies in both directions took 1.6.
+constexpr double cost_of_a_byte = 2;
+
+// In bytes a second. On unified memory a copy both reads and writes the one DRAM. A core or an
+// accelerator is taken to move data as fast as an upload does.
 double traffic_of(const Platform& platform, StageKind kind) {
   const Bandwidth rate =
       kind == StageKind::download ? platform.download_bandwidth : platform.upload_bandwidth;
-  return static_cast<double>(rate.bytes_per_second) * (platform.unified_memory ? 2 : 1);
+  const int passes = platform.unified_memory && is_copy(kind) ? 2 : 1;
+  return cost_of_a_byte * passes * static_cast<double>(rate.bytes_per_second);
 }
 
 bool is_sequence(const Task& task) {

@@ -81,8 +81,8 @@ Distribution urgent_uploads(const std::string& policy) {
   fmt::print("  {}\n", policy);
   const Recording run = testing::run_synthetic(on_this_card("policy: " + policy + R"(
 tasks:
-  - {name: urgent, period: 7001us, priority: 2, stages: [{upload: frame, size: 1MiB}]}
-  - {name: bulk, period: 20ms, priority: 1, stages: [{upload: map, size: 256MiB}]}
+  - {name: urgent, period: 20011us, stages: [{upload: frame, size: 1MiB}]}
+  - {name: bulk, best_effort: true, stages: [{upload: map, size: 256MiB}]}
 )"),
                                                2_s);
   testing::print_run(run);

@@ -21,7 +21,7 @@ TEST_CASE("copies slow the kernels that may be memory-bound, once for each engin
   const Stage up{.kind = StageKind::upload};
   const Stage down{.kind = StageKind::download};
   const auto factors = traffic_slowdowns(kernels_beside({up, up, down}));
-  CHECK(factors[0] == std::vector<double>{100.0 / 75, 100.0 / 75, 1, 1});
+  CHECK(factors[0] == std::vector<double>{2, 2, 1, 1});
   CHECK(factors[1] == std::vector<double>{1, 1, 1});
   CHECK(traffic_slowdowns(kernels_beside({Stage{}}))[0][0] == 1);
 }
@@ -30,7 +30,7 @@ TEST_CASE("a task's own copies slow its kernels only if they can overlap") {
   TaskSet set = kernels_beside({{.kind = StageKind::upload}, {}});
   CHECK(traffic_slowdowns(set)[1][1] == 1);
   set.tasks[1].stages[1].after.emplace();
-  CHECK(traffic_slowdowns(set)[1][1] == 100.0 / 90);
+  CHECK(traffic_slowdowns(set)[1][1] == 1.25);
 }
 
 TEST_CASE("cores slow kernels only on unified memory, and at most to an equal share") {

@@ -42,7 +42,7 @@ void add_assumptions(const TaskSet& set, const Plan& plan, std::vector<std::stri
   if (set.platform.unified_memory && plan.resources.size() > 1 && uses(plan, ResourceKind::gpu)) {
     sentences.emplace_back(
         "Memory is shared: the times of CPU stages hold beside a busy GPU, and a core or an "
-        "accelerator moves no more data than a copy does.");
+        "accelerator moves data no faster than an upload does.");
   }
 }
 

@@ -1,7 +1,8 @@
 // Times copies as the executor makes them: one thread starts them and polls for their ends.
 //
-// The bandwidths come from large copies in both directions at once, beside a kernel that keeps the
-// DRAM busy. The latency is then the most that any copy took beyond its size at that bandwidth.
+// They run in both directions at once beside a kernel that keeps the DRAM busy, and then alone
+// after pauses. The slowest large copy gives each bandwidth. The latency is the most that any copy
+// took beyond its size at that bandwidth.
 #include <array>
 #include <bit>
 
@@ -11,7 +12,7 @@
 namespace takt::cuda {
 namespace {
 
-constexpr std::array sizes{kibibytes(4), kibibytes(256), mebibytes(2), mebibytes(32)};
+constexpr std::array sizes{kibibytes(4), kibibytes(256), mebibytes(2), mebibytes(256)};
 
 // Several times any card's cache.
 constexpr auto dram_block = static_cast<std::size_t>(mebibytes(256).count);
@@ -26,9 +27,9 @@ bool is_idle(const OwnedStream& stream) {
   return status == cudaSuccess;
 }
 
-// A rate that the usual copy beats by the margin, to a whole MB/s.
-Bandwidth bandwidth_of(Bytes size, const Distribution& times, const CalibrationOptions& options) {
-  const double rate = static_cast<double>(size.count) / ratio(times.quantile(0.5), 1_s);
+// A rate that the sample beats by the margin, to a whole MB/s.
+Bandwidth bandwidth_of(Bytes size, Duration time, const CalibrationOptions& options) {
+  const double rate = static_cast<double>(size.count) / ratio(time, 1_s);
   return {std::max<std::int64_t>(1, static_cast<std::int64_t>(rate / (1 + options.margin) / 1e6)) *
           1'000'000};
 }
@@ -88,6 +89,7 @@ class DramLoad {
 
   Distribution time_alone() const {
     constexpr int samples = 9;
+    fill();  // the first use is slow
     Distribution times;
     for (int i = 0; i < samples; ++i) {
       finish();
@@ -153,18 +155,20 @@ void calibrate_copies(const CalibrationOptions& options, Calibration& calibratio
   Platform& platform = calibration.platform;
   const std::unique_ptr<Place> place = whole_gpu(options.ordinal);
   const DramLoad load(*place);
-  platform.memory_bandwidth =
-      bandwidth_of({DramLoad::blocks * std::int64_t{dram_block}}, load.time_alone(), options);
+  platform.memory_bandwidth = bandwidth_of({DramLoad::blocks * std::int64_t{dram_block}},
+                                           load.time_alone().quantile(0.5), options);
 
   Direction up(*place, cudaMemcpyHostToDevice);
   Direction down(*place, cudaMemcpyDeviceToHost);
-  run_together(up, down, load, Duration{options.duration.ns / 2});
-  platform.upload_bandwidth = bandwidth_of(sizes.back(), up.times(sizes.size() - 1), options);
-  platform.download_bandwidth = bandwidth_of(sizes.back(), down.times(sizes.size() - 1), options);
+  run_together(up, down, load, options.duration);
+  run_after_pauses(up, Duration{options.duration.ns / 2});
+  run_after_pauses(down, Duration{options.duration.ns / 2});
+  platform.upload_bandwidth =
+      bandwidth_of(sizes.back(), up.times(sizes.size() - 1).most(), options);
+  platform.download_bandwidth =
+      bandwidth_of(sizes.back(), down.times(sizes.size() - 1).most(), options);
   platform.copy_chunk = chunk_for(platform.upload_bandwidth, up.times(0).quantile(0.5));
 
-  run_after_pauses(up, Duration{options.duration.ns / 4});
-  run_after_pauses(down, Duration{options.duration.ns / 4});
   Distribution latencies;
   up.add_latencies(platform.upload_bandwidth, latencies);
   down.add_latencies(platform.download_bandwidth, latencies);
