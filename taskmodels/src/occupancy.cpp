@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "takt/error.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 constexpr std::int64_t register_unit = 256;  // for each warp
 constexpr std::int64_t shared_memory_unit = 128;
 constexpr std::int64_t register_files = 4;  // a warp's registers all come from one
+
+constexpr std::array<std::int64_t, 9> split_steps_kib{8, 16, 32, 64, 100, 132, 164, 196, 228};
 
 std::int64_t round_up(std::int64_t amount, std::int64_t unit) {
   return divide_up(amount, unit) * unit;
@@ -46,6 +49,18 @@ Room block_needs(const Platform& platform, const Shape& shape) {
       shape.shared_memory.value_or(Bytes{}).count + platform.reserved_shared_memory.count;
   return {1, warps, warps * round_up(registers, register_unit),
           round_up(shared, shared_memory_unit)};
+}
+
+Split split_for(const Platform& platform, const Room& block, int held) {
+  const std::int64_t bytes = block.shared_memory * held;
+  if (bytes == 0) return {};
+  const std::int64_t kib = divide_up(bytes, 1024);
+  const auto* step = std::ranges::lower_bound(split_steps_kib, kib);
+  const std::int64_t most = platform.shared_memory_per_sm.count;
+  const std::int64_t needed = step == split_steps_kib.end() ? most : std::min(most, *step * 1024);
+  // The driver was measured to choose 16 KiB for a need of 3, and 32 for a need of 8.
+  const std::int64_t generous = kib >= 8 ? 32 : (kib >= 3 ? 16 : 0);
+  return {needed, std::max(needed, std::min(most, generous * 1024))};
 }
 
 Occupancy occupancy(const Platform& platform, const Task& task, const Stage& stage) {

@@ -40,6 +40,7 @@ Platform h100() {
       .memory_slowdown = 7,
       .compute_slowdown = 1.1,
       .half_full_slowdown = 1.1,
+      .lone_block_slowdown = 1.25,
       .unshaped_slowdown = 2,
   };
 }
@@ -84,6 +85,7 @@ Platform assumed() {
       .memory_slowdown = 10,
       .compute_slowdown = 2,
       .half_full_slowdown = 2,
+      .lone_block_slowdown = 4,
       .unshaped_slowdown = 2,
   };
 }

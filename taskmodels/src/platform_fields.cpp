@@ -65,9 +65,12 @@ std::span<const PlatformField> platform_fields() {
       {"memory_slowdown", &Platform::memory_slowdown,
        "The most that kernels on other SMs slow a memory-bound kernel."},
       {"compute_slowdown", &Platform::compute_slowdown,
-       "The most that memory-bound kernels slow a compute-bound one."},
+       "The most that a kernel is slowed by neighbours that do not starve it."},
       {"half_full_slowdown", &Platform::half_full_slowdown,
        "The most that a compute- or memory-bound kernel is slowed by having half of each SM."},
+      {"lone_block_slowdown", &Platform::lone_block_slowdown,
+       "The most that a compute-bound kernel is slowed by having one block of 128 threads on each "
+       "SM."},
       {"unshaped_slowdown", &Platform::unshaped_slowdown,
        "The factor assumed for a stage that shares streams and does not give its blocks."},
   });

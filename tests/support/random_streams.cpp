@@ -22,6 +22,7 @@ Platform small_card(Dice& dice) {
     platform.launch_latency = platform.launch_cost = platform.block_dispatch = {};
     platform.stream_gap = platform.kernel_gap = platform.wave_gap = 10_ns;
     platform.compute_slowdown = platform.half_full_slowdown = platform.unshaped_slowdown = 1;
+    platform.lone_block_slowdown = 1;
   }
   platform.own_slice = dice.from(50_us, 400_us);
   platform.process_switch = dice.from(0_us, 10_us);

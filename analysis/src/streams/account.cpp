@@ -105,7 +105,9 @@ std::optional<Window> worst_window(const Account& account, Responses responses, 
       continue;
     }
     if (response > worst.response) worst = {response, jobs, length};
-    if (response <= *own.period) return worst;
+    // A window that begins at a release holds no other job of a task that the host paces.
+    const bool alone = own.one_at_a_time && account.argument != Argument::busy_period;
+    if (alone || response <= *own.period) return worst;
     ++jobs;
   }
   return std::nullopt;

@@ -87,6 +87,7 @@ class Accounts {
         account.own_cost = cost.total;
         continue;
       }
+      if (stream->owner == own_.owner) continue;
       Rival& rival = account.rivals.emplace_back(Rival{stream, cost.total});
       if (stream->level == own_.level) rival.per_own_kernel = cost.longest;
     }
@@ -98,11 +99,15 @@ class Accounts {
       const bool own = contenders.streams()[at] == &own_;
       return own ? contenders.area_and_tail(at, payer) : contenders.area(at, payer);
     });
+    JobCost drag;
+    for (const Kernel& kernel : own_.kernels) add(drag, kernel.dragged - kernel.block);
+    finish(drag, own_);
+    account.own_cost += drag.total;
     const auto safe = [](const Kernel& kernel) { return kernel.timed || kernel.opaque; };
     if (std::ranges::all_of(own_.kernels, safe)) return account;
     const int lowest = contenders.streams().front()->level;
     std::ranges::copy_if(by_hog_, std::back_inserter(account.starving), [&](const Obstacle& hog) {
-      return hog.stream != &own_ && hog.stream->level >= lowest;
+      return hog.stream->owner != own_.owner && hog.stream->level >= lowest;
     });
     return account;
   }

@@ -76,8 +76,9 @@ std::int64_t BlockGpu::draw_up_to(Delay what, std::int64_t most) {
 int BlockGpu::room_in(const Group& group, const Kernel& kernel) const {
   const Grid& grid = kernel.grid;
   if (group.cohorts.empty()) return grid.held;
-  if (grid.sets_split && group.split < grid.needs.shared_memory * grid.held) return 0;
+  if (group.split < grid.split.needed) return 0;
   Room room = empty_sm(platform_);
+  room.shared_memory = group.split;
   int own = 0;
   for (const Cohort& cohort : group.cohorts) {
     const Grid& resident = kernels_[cohort.stream].grid;
@@ -109,7 +110,7 @@ std::size_t BlockGpu::split_off(std::size_t group, std::int64_t sms) {
 void BlockGpu::put(std::size_t group, Kernel& kernel, int blocks) {
   Group& into = groups_[group];
   const Grid& grid = kernel.grid;
-  if (into.cohorts.empty()) into.split = grid.needs.shared_memory * grid.held;
+  if (into.cohorts.empty()) into.split = grid.split.chosen;
   const bool serial = takes_issue_slots(grid);
   const auto longest = static_cast<std::int64_t>(kernel.block_time * (serial ? blocks : 1));
   const double time = real(grid.blocks ? draw_up_to(Delay::block, longest) : longest);

@@ -20,8 +20,8 @@ struct Grid {
   std::optional<std::int64_t> blocks{};  // none: it takes the whole GPU, once that is empty
   Room needs{};
   int held = 1;
-  bool sets_split = false;  // it needs an SM's shared memory split its way
-  Duration time{};          // alone
+  Split split{};
+  Duration time{};  // alone
 };
 
 class BlockGpu {

@@ -77,7 +77,7 @@ bool Contenders::room_for_all() const {
 
 void Contenders::add_preempted(const Stream& stream, Preempted& below) const {
   for (const Kernel& kernel : stream.kernels) {
-    if (!kernel.opaque) below.longest_block = std::max(below.longest_block, kernel.block);
+    if (!kernel.opaque) below.longest_block = std::max(below.longest_block, kernel.dragged);
   }
   for (std::size_t h = 0; h < heads_.size(); ++h) {
     Waste worst;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "takt/partitions.hpp"
 #include "takt/stage_times.hpp"
@@ -9,6 +10,9 @@
 
 namespace takt::streams {
 namespace {
+
+// With a warp for each, one compute-bound block keeps an SM nearly busy.
+constexpr int schedulers_per_sm = 4;
 
 double real(std::int64_t count) {
   return static_cast<double>(count);
@@ -34,13 +38,18 @@ class Modeller {
                     .warps_per_sm = platform_.threads_per_sm / warp_size,
                     .block_dispatch = platform_.block_dispatch,
                     .spread = spread(places)};
-    const auto hungry =
-        std::ranges::count_if(places, [&](const auto& place) { return memory_bound(place.task); });
+    std::set<std::size_t> owners;
+    std::set<std::size_t> hungry;
     for (const StreamPlace& place : places) {
-      const Company company{places.size() > 1, hungry > (memory_bound(place.task) ? 1 : 0),
+      owners.insert(owner_of(place.task));
+      if (memory_bound(place.task)) hungry.insert(owner_of(place.task));
+    }
+    for (const StreamPlace& place : places) {
+      const Company company{owners.size() > 1, hungry.size() > hungry.count(owner_of(place.task)),
                             process.spread};
       process.streams.push_back(stream(place, company));
     }
+    process.least_split = least_split(process);
     add_starvation(process);
     if (half_is_enough(process)) {
       process.most_idle = 1 - 1 / std::max(1.0, platform_.half_full_slowdown);
@@ -50,6 +59,11 @@ class Modeller {
 
  private:
   const Stage& stage_of(const Case& of) const { return set_.tasks[of.task].stages[of.first_stage]; }
+
+  std::size_t owner_of(std::size_t task) const {
+    const bool segment = plan_.tasks[task].route == Route::hosted;
+    return segment ? task_named(set_, set_.tasks[task].name) : task;
+  }
 
   bool memory_bound(std::size_t task) const {
     return std::ranges::any_of(plan_.cases_of(task), [&](const Case& of) {
@@ -71,8 +85,12 @@ class Modeller {
 
   Stream stream(const StreamPlace& place, Company company) const {
     const Task& task = set_.tasks[place.task];
-    Stream stream{
-        .task = place.task, .level = place.level, .jitter = task.jitter, .retries = task.retries};
+    Stream stream{.task = place.task,
+                  .owner = owner_of(place.task),
+                  .one_at_a_time = plan_.tasks[place.task].route == Route::hosted,
+                  .level = place.level,
+                  .jitter = task.jitter,
+                  .retries = task.retries};
     if (!task.best_effort) stream.period = least_separation(task);
     for (const Case& of : plan_.cases_of(place.task)) stream.kernels.push_back(kernel(of, company));
     stream.launches = std::ssize(plan_.tasks[place.task].segments);
@@ -92,16 +110,19 @@ class Modeller {
     if (sms_ == 0 || !stage.shape.blocks || !company.any) {
       kernel.opaque = true;
       kernel.block = times(of.wcet, company.any ? std::max(1.0, platform_.unshaped_slowdown) : 1);
-      kernel.life = kernel.work = kernel.run = kernel.block;
+      kernel.dragged = kernel.life = kernel.work = kernel.run = kernel.block;
       return kernel;
     }
-    const Room needs = block_needs(platform_, stage.shape);
-    kernel.blocks = *stage.shape.blocks;
-    kernel.warps = static_cast<int>(needs.warps);
-    kernel.few_registers = stage.shape.threads && stage.shape.registers &&
-                           needs.registers / needs.warps * (platform_.threads_per_sm / warp_size) <=
-                               platform_.registers_per_sm;
-    kernel.uses_shared_memory = stage.shape.shared_memory != Bytes{};
+    const Shape& shape = stage.shape;
+    kernel.blocks = *shape.blocks;
+    kernel.needs = block_needs(platform_, shape);
+    kernel.split = split_for(platform_, kernel.needs, kernel.held.least);
+    kernel.plain = shape.threads && shape.registers && shape.shared_memory &&
+                   kernel.needs.registers / kernel.needs.warps * empty_sm(platform_).warps <=
+                       platform_.registers_per_sm;
+    if (stage.load == Load::compute && kernel.needs.warps >= schedulers_per_sm) {
+      kernel.most_idle = 1 - 1 / std::max(1.0, platform_.lone_block_slowdown);
+    }
     kernel.saturating = stage.load == Load::compute || stage.load == Load::memory;
 
     if (kernel.timed) {
@@ -109,13 +130,16 @@ class Modeller {
     } else {
       time_working(kernel, of, company);
     }
+    kernel.block = std::min(kernel.block, endless);
     const std::int64_t first_wave = std::min(kernel.blocks, slots(kernel.held.most));
     kernel.work += times(platform_.block_dispatch, real(first_wave));
     const double waves = real(divide_up(kernel.blocks, slots(kernel.held.least)));
-    kernel.run = std::min(times(kernel.block, waves), kernel.work + kernel.block);
+    kernel.dragged =
+        times(kernel.block, kernel.timed ? 1 : std::max(1.0, platform_.compute_slowdown));
+    kernel.run = std::min(times(kernel.block, waves - 1), kernel.work) + kernel.dragged;
     if (company.spread) kernel.hog = {};
     const double warps_held =
-        real(std::min<std::int64_t>(kernel.held.least, kernel.blocks) * kernel.warps);
+        real(std::min<std::int64_t>(kernel.held.least, kernel.blocks) * kernel.needs.warps);
     kernel.hog_density = times(kernel.hog, real(platform_.threads_per_sm / warp_size) / warps_held);
     return kernel;
   }
@@ -150,33 +174,34 @@ class Modeller {
     const double packing =
         real(packed) / real(std::min(packed, divide_up(kernel.blocks, platform_.sms)));
     const Duration least_wave = times(of.wcet, 1 / real(most_waves));
-    const double drag = std::max(1.0, platform_.compute_slowdown);
     if (load != Load::memory) {
       kernel.hog = std::max({times(block_time(of), packing), least_wave,
                              times(of.wcet, real(packed) / real(rounds))});
-      // Where SMs are shared, this drag is charged to the memory-bound blocks, as starvation.
-      kernel.block = times(kernel.hog, company.memory_bound && company.spread ? drag : 1);
+      kernel.block = kernel.hog;
       kernel.work = times(of.wcet, real(kernel.blocks) / real(rounds * sms_));
     }
     if (load != Load::compute) {
       const double waves = real(kernel.blocks) / real(slots(kernel.held.most));
-      const double stretch = std::max(packing, memory_stretch(kernel, packing, company));
+      // DRAM bandwidth goes by the number of threads that ask for it.
+      const double crowded = std::min(crowding(kernel), packing * platform_.memory_slowdown);
+      const double stretch = std::max(packing, company.memory_bound ? crowded : 1);
       const Duration alone =
           std::max({block_time(of), least_wave, times(of.wcet, 1 / std::max(1.0, waves))});
       const double filled = std::min(1.0, real(kernel.blocks) / real(slots(kernel.held.least)));
       kernel.block = std::max(kernel.block, times(alone, stretch));
       kernel.work = std::max(kernel.work, times(of.wcet, stretch * filled));
+      // If `block` is for a GPU full of such threads, half as many end in about half the time.
+      if (load == Load::memory && stretch >= crowding(kernel)) {
+        kernel.lingers = std::min(1.0, std::max(1.0, platform_.half_full_slowdown) / 2);
+      }
     }
-    if (load == Load::memory) kernel.hog = times(kernel.block, std::min(1.0, drag - 1));
     kernel.block += platform_.wave_gap;
   }
 
-  // DRAM bandwidth goes by the number of threads that ask for it.
-  double memory_stretch(const Kernel& kernel, double packing, Company company) const {
-    if (!company.memory_bound) return 1;
-    const std::int64_t own = std::min(kernel.blocks, slots(kernel.held.least)) * kernel.warps;
-    const std::int64_t all = slots(platform_.threads_per_sm / warp_size);
-    return std::min(real(all) / real(own), packing * platform_.memory_slowdown);
+  // The GPU's threads, as a multiple of those that the kernel has at once.
+  double crowding(const Kernel& kernel) const {
+    const std::int64_t own = std::min(kernel.blocks, slots(kernel.held.least)) * kernel.needs.warps;
+    return real(slots(platform_.threads_per_sm / warp_size)) / real(own);
   }
 
   // The older blocks on an SM are one kernel of each other stream, and fit in its other threads.
@@ -194,19 +219,37 @@ class Modeller {
     for (std::size_t s = 0; s < hogs.size(); ++s) {
       const Duration density = densest[densities[s] == densest[0] ? 1 : 0];
       for (Kernel& kernel : process.streams[s].kernels) {
-        kernel.life = kernel.block;
+        kernel.life = kernel.dragged;
         if (kernel.opaque || kernel.timed) continue;
-        const double rest = 1 - real(kernel.warps) / process.warps_per_sm;
+        const double rest = 1 - real(kernel.needs.warps) / process.warps_per_sm;
         kernel.life += std::min(all_hogs - hogs[s], times(density, rest));
+        if (kernel.most_idle == 1) continue;
+        // It keeps the SM at work too, so it ends when the SM's contents are worked off.
+        const Duration contents = std::max(density, kernel.hog_density);
+        const Duration slack =
+            std::max(kernel.dragged - kernel.hog, times(kernel.hog, kernel.most_idle));
+        kernel.life = std::min(kernel.life, std::max(kernel.dragged, contents + slack));
       }
     }
+  }
+
+  std::int64_t least_split(const Process& process) const {
+    std::int64_t least = platform_.shared_memory_per_sm.count;
+    for (const Stream& stream : process.streams) {
+      for (const Kernel& kernel : stream.kernels) {
+        least = std::min(least, kernel.split.chosen);
+      }
+    }
+    return least;
   }
 
   // An SM that has no room for any of the blocks is then more than half full.
   static bool half_is_enough(const Process& process) {
     return std::ranges::all_of(process.streams, [&](const Stream& stream) {
       return std::ranges::all_of(stream.kernels, [&](const Kernel& kernel) {
-        return kernel.saturating && kernel.light() && 2 * kernel.warps <= process.warps_per_sm;
+        return kernel.saturating && kernel.plain &&
+               kernel.held.most == process.warps_per_sm / kernel.needs.warps &&
+               2 * kernel.needs.warps <= process.warps_per_sm;
       });
     });
   }

@@ -28,24 +28,30 @@ struct Kernel {
   bool timed = false;
   std::int64_t blocks = 1;
   Occupancy held{};
-  int warps = 1;               // of a block, at least
-  bool few_registers = false;  // an SM full of such blocks has registers left
-  bool uses_shared_memory = true;
+  Room needs{};  // of a block, at least
+  Split split{};
+  // Its shape is complete, and an SM full of such blocks has registers left.
+  bool plain = false;
   bool saturating = false;  // compute- or memory-bound
+  // The share of an SM's throughput that can go unused while one of its blocks is there.
+  double most_idle = 1;
+  double lingers = 1;  // the most of `block` for which its blocks can keep an SM unused
 
-  Duration block{};  // the most that a block takes on a full SM, unless older blocks starve it
-  Duration life{};   // the same with that starvation
-  Duration work{};   // the time that all its blocks take, spread over the whole GPU
-  Duration run{};    // from the GPU being empty to its end
-  Duration hog{};    // for how long its blocks on one SM can starve younger ones
+  Duration block{};    // the most that a block takes on a full SM, unless older blocks starve it
+  Duration dragged{};  // the same while the blocks that do not starve it take a little too
+  Duration life{};     // and with starvation as well
+  Duration work{};     // the time that all its blocks take, spread over the whole GPU
+  Duration run{};      // from the GPU being empty to its end
+  Duration hog{};      // for how long its blocks on one SM can starve younger ones
   Duration hog_density{};  // the same for an SM whose threads are all such blocks'
-
-  // Such a block needs nothing but threads and a slot, so it fits beside others.
-  bool light() const { return few_registers && !uses_shared_memory; }
 };
 
 struct Stream {
   std::size_t task = 0;
+  // Segments of one pipeline come as tasks of one name. They have one stream, so they never
+  // overlap.
+  std::size_t owner = 0;
+  bool one_at_a_time = false;  // a job is released only when the one before it has ended
   int level = 0;
   std::optional<Duration> period{};  // none for a best-effort task
   Duration jitter{};
@@ -62,8 +68,9 @@ struct Process {
   int sms = 0;
   int warps_per_sm = 0;
   Duration block_dispatch{};
-  double most_idle = 1;  // the share of an SM's throughput that a light block can go without
-  bool spread = false;   // every block has an SM to itself
+  double most_idle = 1;          // the share of a half-full SM's throughput that can go unused
+  std::int64_t least_split = 0;  // the shared memory that every SM has set aside
+  bool spread = false;           // every block has an SM to itself
 };
 
 // `plan` has one resource.

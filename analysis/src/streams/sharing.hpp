@@ -10,10 +10,13 @@ namespace takt::streams {
 
 // A kernel at the head of the queue, by what it needs for a block to be placed.
 struct Head {
-  enum class Needs { threads, empty_sm, empty_gpu };
+  enum class Needs { room, empty_sm, empty_gpu };
 
-  Needs needs = Needs::threads;
-  int warps = 0;  // only if it needs nothing but threads
+  Needs needs = Needs::room;
+  // Of a block, if room is all that it needs.
+  std::int64_t warps = 0;
+  std::int64_t shared_memory = 0;
+  std::int64_t split = 0;
   int held = 0;
 
   friend auto operator<=>(const Head&, const Head&) = default;

@@ -70,7 +70,7 @@ void VirtualProcess::submit(const Launched& launched, Instant now) {
     grid.blocks = stage.shape.blocks;
     grid.needs = block_needs(set_.platform, stage.shape);
     grid.held = occupancy(set_.platform, task, stage).most;
-    grid.sets_split = stage.shape.shared_memory > Bytes{};
+    grid.split = split_for(set_.platform, grid.needs, grid.held);
   }
   gpu_.submit(grid);
   stream.state = State::queued;

@@ -35,6 +35,16 @@ struct Occupancy {
 // Throws InputError if no SM holds one block.
 Occupancy occupancy(const Platform& platform, const Task& task, const Stage& stage);
 
+// An SM splits its memory between shared memory and cache when its first block arrives, and keeps
+// that split until it is empty. A kernel's blocks start only on an SM whose split has room for all
+// that it can hold of them.
+struct Split {
+  std::int64_t needed = 0;  // the least at which they start
+  std::int64_t chosen = 0;  // the least that one of them chooses for an empty SM
+};
+
+Split split_for(const Platform& platform, const Room& block, int held);
+
 // For a >= 0 and b > 0.
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) {
   return (a + b - 1) / b;

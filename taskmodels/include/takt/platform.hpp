@@ -67,10 +67,11 @@ struct Platform {
   bool spreads_blocks = true;  // a block goes to an empty SM if there is one
 
   // Kernels side by side. Each is a factor on a time, and at least 1.
-  double memory_slowdown = 1;     // of a memory-bound kernel, by others on other SMs
-  double compute_slowdown = 1;    // of a compute-bound kernel, by memory-bound ones
-  double half_full_slowdown = 1;  // of either, when it has only half of each SM's threads
-  double unshaped_slowdown = 1;   // assumed of a stage on streams that does not give `blocks`
+  double memory_slowdown = 1;      // of a memory-bound kernel, by others on other SMs
+  double compute_slowdown = 1;     // of a kernel, by neighbours that do not starve it
+  double half_full_slowdown = 1;   // of one that has only half of each SM's threads
+  double lone_block_slowdown = 1;  // of a compute-bound one that has one block on each SM
+  double unshaped_slowdown = 1;    // assumed of a stage on streams that does not give `blocks`
 
   friend bool operator==(const Platform&, const Platform&) = default;
 };

@@ -108,7 +108,7 @@ TEST_CASE("no recorded job on streams exceeds its bound, with shapes or without"
       }
     }
   }
-  CHECK(bounded >= 40);
+  CHECK(bounded >= 30);
 }
 
 TEST_CASE("the urgent task of each example is bounded within a tenth of its simulated worst") {
@@ -135,7 +135,7 @@ TEST_CASE("small grids are schedulable side by side at a load above 1") {
   TaskSet set = example("side-by-side");
   const Bounds bounds = analyze(set);
   CHECK(schedulable(set, bounds));
-  CHECK(bounds.tasks[1].worst < 7'050_us);
+  CHECK(bounds.tasks[1].worst < 7'800_us);
 
   set.tasks[1].stages[0].shape.blocks = 2000;
   const TaskBound crowded = analyze(set).tasks[1];
