@@ -56,7 +56,8 @@ Stage any_kernel(Dice& dice, const Platform& platform, const Family& family, Dur
   const std::int64_t waves = family.narrow || dice.one_in(2) ? 1 : dice.from(2, 6);
   const std::int64_t last = dice.one_in(2) ? slots : dice.from(1, slots);
   shape.blocks = family.narrow ? dice.from(1, 1 + platform.sms / 3) : (waves - 1) * slots + last;
-  shape.block_time = scaled_up(wcet, 1 / static_cast<double>(waves));
+  stage.wcet += 8_ns * *shape.blocks + 3_us * waves;  // so that a real card can run it
+  shape.block_time = scaled_up(stage.wcet, 1 / static_cast<double>(waves));
   if (!family.gaps_in_shapes) return stage;
   if (dice.one_in(5)) shape.blocks.reset();
   if (dice.one_in(5)) shape.threads.reset();

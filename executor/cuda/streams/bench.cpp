@@ -1,0 +1,111 @@
+#include "cuda/streams/bench.hpp"
+
+#include <cudaTypedefs.h>
+
+#include <cmath>
+
+#include "cuda/streams/contexts.hpp"
+#include "loop/link.hpp"
+#include "run_clock.hpp"
+#include "takt/executor.hpp"
+
+namespace takt::cuda {
+
+void prepare_shaped_kernels() {
+  const int most = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, current_ordinal());
+  check(allow_shaped_shared_memory(most), "to load the synthetic kernels");
+}
+
+void enqueue_signal(cudaStream_t stream, std::int64_t* word) {
+  static const auto write = driver<PFN_cuStreamWriteValue64_v11070>("cuStreamWriteValue64");
+  check(write(stream, reinterpret_cast<CUdeviceptr>(word), 1, CU_STREAM_WRITE_VALUE_DEFAULT),
+        "to signal from a stream");
+}
+
+int priority_of_level(int level) {
+  int least = 0;
+  int greatest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&least, &greatest), "to read the stream priorities");
+  return std::max(greatest, least - level);
+}
+
+Bench::Bench(const Place& place, LoadMemory data)
+    : place_(place), data_(data), stream_((place.enter(), place.make_stream(0))) {
+  prepare_shaped_kernels();
+  streams_.reserve(most_launches);
+}
+
+std::size_t Bench::launch(cudaStream_t stream, const ShapedLoad& load) {
+  return launch(stream, load, data_);
+}
+
+std::size_t Bench::launch(cudaStream_t stream, const ShapedLoad& load, LoadMemory data) {
+  const std::size_t number = streams_.size();
+  if (number == most_launches) throw RunError("too many launches in one experiment");
+  place_.enter();
+  controls_.data()[number] = {};
+  launch_shaped(stream, load,
+                {data, controls_.data() + number, blocks_gone_.data() + number,
+                 stream == stream_.get() ? longest_block_.data() : nullptr});
+  check(cudaGetLastError(), "to launch a synthetic kernel");
+  streams_.push_back(stream);
+  return number;
+}
+
+void Bench::await_start(std::size_t launch) const {
+  const WallTime deadline = wall_now() + std::chrono::seconds(5);
+  while (loop::load(controls_.data()[launch].started) == TurnControl{}.started) {
+    if (wall_now() > deadline) throw RunError("a synthetic kernel did not start");
+  }
+}
+
+bool Bench::ended(std::size_t launch) const {
+  return loop::load(controls_.data()[launch].ended) != 0;
+}
+
+std::vector<Span> Bench::finish() {
+  place_.enter();
+  std::vector<Span> spans;
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    synchronize(streams_[i], "to run a synthetic kernel");
+    spans.push_back({{controls_.data()[i].started}, {controls_.data()[i].ended}});
+  }
+  streams_.clear();
+  return spans;
+}
+
+Bench::Times Bench::alone(const ShapedLoad& load) {
+  constexpr int trials = 3;
+  place_.enter();
+  longest_block_.write(0);
+  Times worst;
+  for (int i = 0; i < trials; ++i) launch(stream_.get(), load);
+  for (const Span& span : finish()) worst.kernel = std::max(worst.kernel, span.length());
+  worst.block = {longest_block_.read()};
+  return worst;
+}
+
+// Times are a fixed part and one that is roughly in line with the units.
+ShapedLoad Bench::fitted(ShapedLoad load, Times most) {
+  constexpr int most_rounds = 12;
+  constexpr double near = 0.98;
+  constexpr double most_growth = 100;
+  load.units = 0;
+  const Times fixed = alone(load);
+  if (fixed.kernel >= most.kernel || fixed.block >= most.block) return load;
+  ShapedLoad best = load;
+  load.units = load.load == Load::memory ? 1 : 100;
+  for (int round = 0; round < most_rounds && load.units > best.units; ++round) {
+    const Times times = alone(load);
+    const double growth =
+        std::min(ratio(most.kernel - fixed.kernel, std::max(times.kernel - fixed.kernel, 1_ns)),
+                 ratio(most.block - fixed.block, std::max(times.block - fixed.block, 1_ns)));
+    if (growth >= 1) best = load;
+    if (growth >= 1 && growth * near < 1) break;
+    const double units = load.units * std::min(most_growth, growth * (1 + near) / 2);
+    load.units = static_cast<unsigned>(std::min(units, 0x1p31));
+  }
+  return best;
+}
+
+}  // namespace takt::cuda

@@ -1,0 +1,120 @@
+// The times that plain streams and other processes cost.
+#include "cuda/streams/contexts.hpp"
+#include "cuda/streams/experiments.hpp"
+#include "run_clock.hpp"
+
+namespace takt::cuda {
+namespace {
+
+Duration since(WallTime start) {
+  return {std::chrono::nanoseconds(wall_now() - start).count()};
+}
+
+// To the host seeing the kernel start, so that it also covers seeing a job's predecessor end.
+void measure_launches(Lab& lab) {
+  Distribution latencies;
+  const ShapedLoad brief = lab.timed(2_us, 0.125);
+  for (const WallTime begun = wall_now(); since(begun) * 4 < lab.options.duration;) {
+    const WallTime call = wall_now();
+    lab.bench.await_start(lab.bench.launch(lab.high.get(), brief));
+    latencies.add(since(call));
+    lab.bench.finish();
+    // Jobs come to a GPU and a driver that have been idle.
+    while (since(call) < 200_us) {
+    }
+  }
+  lab.platform.launch_latency = figure_from("launch_latency", latencies, lab.options, lab.result);
+}
+
+// Kernels wait behind a first one, each with the signal that follows a bound stage.
+void measure_chains(Lab& lab) {
+  constexpr int kernels = 32;
+  Distribution costs;
+  Distribution gaps;
+  const MappedArray<std::int64_t> signal(1);
+  for (const WallTime begun = wall_now(); since(begun) * 4 < lab.options.duration;) {
+    lab.bench.launch(lab.high.get(), lab.timed(2_ms, 0));
+    const WallTime first_call = wall_now();
+    for (int i = 0; i < kernels; ++i) {
+      lab.bench.launch(lab.high.get(), lab.timed(10_us, 0.125));
+      enqueue_signal(lab.high.get(), signal.data());
+    }
+    costs.add({since(first_call).ns / kernels});
+    const bool queued_in_time = !lab.bench.ended(0);
+    const std::vector<Span> spans = lab.bench.finish();
+    for (std::size_t i = 1; i < spans.size() && queued_in_time; ++i) {
+      gaps.add(spans[i].start - spans[i - 1].end);
+    }
+  }
+  lab.platform.launch_cost = figure_from("launch_cost", costs, lab.options, lab.result);
+  lab.platform.stream_gap = figure_from("stream_gap", gaps, lab.options, lab.result);
+}
+
+void measure_blocks(Lab& lab) {
+  constexpr int waves = 20;
+  constexpr Duration block = 50_us;
+  Distribution gaps;
+  Duration dispatch{};
+  for (const int threads : {128, 256, 512}) {
+    const Duration took = lab.bench.alone(lab.timed(block, waves, threads)).kernel;
+    gaps.add({std::max<std::int64_t>(0, (took - block * waves).ns / waves)});
+    const ShapedLoad empty = lab.timed({}, waves, threads);
+    const double share = (1 + lab.options.margin) / empty.blocks;
+    dispatch = std::max(dispatch, scaled_up(lab.bench.alone(empty).kernel, share));
+  }
+  lab.platform.wave_gap = figure_from("wave_gap", gaps, lab.options, lab.result);
+  lab.platform.block_dispatch = dispatch;
+}
+
+}  // namespace
+
+void measure_overheads(Lab& lab) {
+  measure_launches(lab);
+  measure_chains(lab);
+  measure_blocks(lab);
+}
+
+// A chain of short kernels runs beside another context's long one. Its ends come steadily while
+// it has the GPU, and stop while it does not.
+void measure_time_slices(Lab& lab) {
+  constexpr Duration step = 30_us;
+  constexpr Duration least_absence = 200_us;
+  constexpr Duration rival_time = 150_ms;
+  const std::unique_ptr<Place> context = separate_context(lab.options.ordinal);
+  Distribution absences;
+  Distribution turns;
+  {
+    Bench other(*context, {});
+    const OwnedStream stream = context->make_stream(0);
+    other.await_start(other.launch(stream.get(), lab.timed(rival_time, 1)));
+    for (std::size_t i = 0; i < Bench::most_launches; ++i) {
+      lab.bench.launch(lab.high.get(), lab.timed(step, 0));
+    }
+    const std::vector<Span> spans = lab.bench.finish();
+    const Instant rival_ends = other.finish().front().end;
+    std::optional<Instant> back;
+    for (std::size_t i = 1; i < spans.size() && spans[i].end < rival_ends; ++i) {
+      if (spans[i].end - spans[i - 1].end < least_absence) continue;
+      absences.add(spans[i].end - spans[i - 1].end);
+      if (back) turns.add(spans[i - 1].end - *back);
+      back = spans[i].end;
+    }
+  }
+  lab.whole->enter();
+  if (turns.count() == 0) {
+    return lab.differs(
+        "Two contexts did not take turns on the GPU (is MPS on?), so time_slice and own_slice are "
+        "assumed, and bounds across processes may not hold.");
+  }
+  Platform& platform = lab.platform;
+  platform.time_slice = figure_from("time_slice", absences, lab.options, lab.result);
+  platform.own_slice = scaled_down(turns.least(), 1 / (1 + lab.options.margin));
+  lab.result.measurements.push_back(
+      {"own_slice", turns.count(), turns.quantile(0.5), turns.least(), platform.own_slice});
+  // An absence is the other's turn, which is as long as one's own, and two switches.
+  Distribution switches;
+  switches.add({std::max<std::int64_t>(0, (absences.most() - turns.least()).ns / 2)});
+  platform.process_switch = figure_from("process_switch", switches, lab.options, lab.result);
+}
+
+}  // namespace takt::cuda

@@ -1,0 +1,86 @@
+// Synthetic stages on plain streams: a kernel of the stage's shape that stays within its times.
+#include "cuda/streams/shaped_stages.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "cuda/streams/bench.hpp"
+#include "cuda/streams/streams.hpp"
+#include "takt/display.hpp"
+#include "takt/occupancy.hpp"
+#include "takt/stage_times.hpp"
+
+namespace takt::cuda {
+namespace {
+
+constexpr int usual_threads = 256;
+
+// A stage that gives no grid becomes one that fills the GPU, in waves of about this length.
+constexpr Duration usual_wave = 100_us;
+
+// Room for the runs that are slower than the few trials; DRAM varies most.
+Duration with_room(Load load, Duration time) {
+  return scaled_down(time, load == Load::memory ? 0.94 : 0.99) - 300_ns;
+}
+
+ShapedLoad grid_of(const Program& program, std::size_t task, std::size_t index, const Place& place,
+                   Duration time) {
+  const Platform& platform = program.set.platform;
+  Stage stage = program.set.tasks[task].stages[index];
+  Shape& shape = stage.shape;
+  shape.threads = shape.threads.value_or(usual_threads);
+  const int held = occupancy(platform, program.set.tasks[task], stage).most;
+  const std::int64_t waves = std::max<std::int64_t>(1, floor_div(time, usual_wave));
+  const std::int64_t blocks = shape.blocks.value_or(waves * held * place.sms());
+  if (blocks > INT32_MAX) {
+    throw InputError(fmt::format("{} has more blocks than a synthetic kernel can have",
+                                 program.stage_name(task, index)));
+  }
+  // A kernel's registers are fixed, so shared memory stands in for them where they are the limit.
+  std::int64_t shared = shape.shared_memory.value_or(Bytes{}).count;
+  shape.registers.reset();
+  if (occupancy(platform, program.set.tasks[task], stage).most > held) {
+    shared = platform.shared_memory_per_sm.count / (held + 1) + 1;
+  }
+  return {stage.load == Load::unknown ? Load::compute : stage.load, static_cast<unsigned>(blocks),
+          *shape.threads, static_cast<std::size_t>(shared)};
+}
+
+ShapedLoad sized(const Program& program, std::size_t task, std::size_t index, Bench& bench) {
+  const Stage& stage = program.set.tasks[task].stages[index];
+  const double factor = partition_slowdown(program.set, program.set.tasks[task], stage).alone;
+  const Duration time = scaled_down(stage.wcet, factor);
+  const ShapedLoad grid = grid_of(program, task, index, bench.place(), time);
+  // In a partition more blocks share an SM, so only timed ones keep their time.
+  const Duration block = scaled_down(stage.shape.block_time.value_or(stage.wcet),
+                                     grid.load == Load::timed ? 1 : factor);
+  const ShapedLoad load =
+      bench.fitted(grid, {with_room(grid.load, time), with_room(grid.load, block)});
+  if (load.units > 0) return load;
+  const Duration least = bench.alone(load).kernel;
+  if (least <= time) return load;
+  throw InputError(fmt::format("{} cannot run in its wcet here: its {} blocks take {} when empty",
+                               program.stage_name(task, index), load.blocks, display(least)));
+}
+
+}  // namespace
+
+void bind_synthetic_streams(Program& program, const Places& places,
+                            const std::shared_ptr<LargeBuffer>& buffer) {
+  const Plan plan = lower(program.set);
+  std::map<std::size_t, Bench> benches;  // by resource
+  for (const Case& of : plan.cases) {
+    const Resource& resource = plan.resources[of.resource];
+    Binding& binding = program.tasks[of.task].stages[of.first_stage];
+    if (resource.policy != Policy::streams || binding.bound()) continue;
+    const auto [entry, is_new] =
+        benches.try_emplace(of.resource, places(resource.partition), buffer->view());
+    // Brings an idle card up to its working clocks.
+    if (is_new) entry->second.alone({.units = static_cast<unsigned>((7_ms).ns)});
+    const ShapedStage stage{sized(program, of.task, of.first_stage, entry->second), buffer};
+    binding = {.function = stage, .stamps = true, .synthetic = true};
+  }
+}
+
+}  // namespace takt::cuda

@@ -1,0 +1,195 @@
+// A GPU, or a partition of it, under plain streams. The coordinator's thread launches one kernel
+// at each step, the most urgent first, so that a long job's launches do not hold up an urgent one.
+//
+// A turn is ready when it has been launched and the kernel before it has ended. So a job's host
+// delay lies before `ready`, its queueing before `start`, and its execution before `end`.
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "cuda/streams/bench.hpp"
+#include "cuda/streams/contexts.hpp"
+#include "cuda/streams/streams.hpp"
+#include "cuda/streams/task_stream.hpp"
+#include "takt/stream_feed.hpp"
+#include "takt/stream_layout.hpp"
+
+namespace takt::cuda {
+namespace {
+
+struct Lane {
+  Lane(const ServerContext& context, const StageWork& work, const Home& home, std::size_t resource,
+       const StreamPlace& at)
+      : place(at),
+        feed(context.program.set, context.plan, at.task),
+        stream(context, work, home, resource, at.task, at.level) {}
+
+  StreamPlace place;
+  StreamFeed feed;
+  TaskStream stream;
+  Grant unlaunched{};  // what is left to launch of a segment
+  Instant due{};       // from when the host could have launched it
+  Instant last_end{};
+  std::atomic<Instant> busy_since{Instant::never()};
+};
+
+bool needs_buffer(const TaskSet& set, const std::string& process) {
+  return std::ranges::any_of(set.tasks, [&](const Task& task) {
+    return task.process == process &&
+           std::ranges::count(task.stages, Load::memory, &Stage::load) > 0;
+  });
+}
+
+class StreamServer : public RealServer {
+ public:
+  StreamServer(const ServerContext& context, std::size_t resource, const Place& place,
+               const StageWork& work)
+      : context_(context),
+        place_(place),
+        lane_of_(context.program.set.tasks.size()),
+        launched_at_(context.plan.cases.size()) {
+    const TaskSet& set = context.program.set;
+    StreamLayout layout = stream_layout(set, context.plan, resource);
+    for (const std::string& process : layout.processes) {
+      Home& home = homes_.emplace_back(Home{&place});
+      if (!process.empty()) home.own_context = separate_context(context.options.ordinal);
+      if (home.own_context) home.place = home.own_context.get();
+      home.place->enter();
+      prepare_shaped_kernels();
+      if (home.own_context && needs_buffer(set, process))
+        home.buffer.emplace(context.options.ordinal);
+    }
+    std::ranges::stable_sort(layout.streams, std::greater{}, &StreamPlace::level);
+    for (const StreamPlace& at : layout.streams) {
+      lane_of_[at.task] = &lanes_.emplace_back(context, work, homes_[at.process], resource, at);
+      for (const Case& of : context.plan.cases_of(at.task)) all_work_ += of.wcet;
+    }
+    place.enter();
+  }
+  StreamServer(const StreamServer&) = delete;
+  StreamServer& operator=(const StreamServer&) = delete;
+
+  // A thread must not be left in a context that is gone.
+  ~StreamServer() override {
+    lanes_.clear();
+    homes_.clear();
+    cudaSetDevice(context_.options.ordinal);
+  }
+
+  void start() override {}
+
+  void grant(const Grant& grant, Instant /*now*/) override {
+    lane_of_[grant.task]->feed.add(grant);
+  }
+
+  std::optional<Turn> poll(Instant now) override {
+    for (Lane& lane : lanes_) {
+      if (auto dropped = lane.feed.take_dropped(now)) return dropped;
+      const Grant* running = lane.feed.running();
+      if (running == nullptr) continue;
+      if (lane.unlaunched.case_count > 0 && lane.unlaunched.first_case == running->first_case)
+        continue;
+      if (const auto end = lane.stream.end_of(running->first_case)) return turn(lane, *end);
+    }
+    return std::nullopt;
+  }
+
+  void settle(Instant /*now*/) override {
+    // `stop` sees either the first flag or the stream that this makes busy.
+    launching_ = true;
+    for (Lane& lane : lanes_) {
+      if (stopping_ || context_.failure.happened() || launch_next(lane)) break;
+    }
+    launching_ = false;
+  }
+
+  std::optional<std::string> stalled() override {
+    const Instant now = context_.clock.now();
+    for (const Lane& lane : lanes_) {
+      const Instant since = lane.busy_since;
+      // The driver is asked only when something is amiss, since that can delay a launch.
+      if (since > now - all_work_ - 100_ms) continue;
+      const std::string& name = context_.program.set.tasks[lane.place.task].name;
+      const cudaError_t status = lane.stream.status();
+      if (status != cudaSuccess && status != cudaErrorNotReady) {
+        return fmt::format("CUDA failed in the stream of '{}': {}", name, cause_of(status));
+      }
+      if (since < now - patience(all_work_) && last_progress_.load() < now - patience(all_work_)) {
+        return fmt::format("a stage of '{}' seems never to end", name);
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool stop(WallTime deadline) noexcept override {
+    stopping_ = true;
+    return wait_until(deadline, [this] {
+      return !launching_ && std::ranges::none_of(lanes_, [](const Lane& lane) {
+        return lane.stream.status() == cudaErrorNotReady;
+      });
+    });
+  }
+
+ private:
+  bool launch_next(Lane& lane) {
+    if (lane.unlaunched.case_count == 0) {
+      const std::optional<Grant> cases = lane.feed.take_launch();
+      if (!cases) return false;
+      lane.unlaunched = *cases;
+      lane.due = std::max(cases->release, lane.last_end);
+      lane.busy_since = lane.due;
+    }
+    const std::int32_t case_index = lane.unlaunched.first_case;
+    try {
+      lane.stream.launch(case_index, lane.unlaunched.slot);
+      if (homes_.size() > 1 || homes_.front().own_context) place_.enter();
+    } catch (const std::exception& error) {
+      context_.failure.report(error.what());
+      return true;
+    }
+    const Instant now = launched_at_[case_index] = context_.clock.now();
+    ++lane.unlaunched.first_case;
+    if (--lane.unlaunched.case_count == 0 && now - lane.due > lane.place.launch_delay) {
+      context_.report(
+          {BreachKind::late_release, case_index, now, now - lane.due, lane.place.launch_delay});
+    }
+    return true;
+  }
+
+  // A stage that does not stamp its times is taken to start when it is ready, and to end when the
+  // host sees that.
+  Turn turn(Lane& lane, const TaskStream::End& seen) {
+    RunClock& clock = context_.clock;
+    if (seen.ended) clock.observe(*seen.ended);
+    const Grant& running = *lane.feed.running();
+    const Instant end = seen.ended ? clock.from_gpu(*seen.ended) : clock.now();
+    const Instant ready = std::max(launched_at_[running.first_case], lane.last_end);
+    const Instant start = seen.started ? clock.from_gpu(*seen.started) : ready;
+    const bool faulted =
+        seen.faulted || context_.scenario.faults(running.first_case, running.job, running.retries);
+    const Turn turn = lane.feed.end(std::min(ready, start), start, end, faulted);
+    last_progress_ = lane.last_end = end;
+    lane.busy_since = lane.feed.running() != nullptr ? end : Instant::never();
+    return turn;
+  }
+
+  const ServerContext& context_;
+  const Place& place_;
+  std::deque<Home> homes_;            // by process
+  std::deque<Lane> lanes_;            // the most urgent first
+  std::vector<Lane*> lane_of_;        // by task
+  std::vector<Instant> launched_at_;  // by case
+  Duration all_work_{};
+  std::atomic<Instant> last_progress_{};
+  std::atomic<bool> launching_{false};
+  std::atomic<bool> stopping_{false};
+};
+
+}  // namespace
+
+std::unique_ptr<RealServer> stream_server(const ServerContext& context, std::size_t resource,
+                                          const Place& place, const StageWork& work) {
+  return std::make_unique<StreamServer>(context, resource, place, work);
+}
+
+}  // namespace takt::cuda

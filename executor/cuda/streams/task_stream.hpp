@@ -1,0 +1,65 @@
+// One task's CUDA stream: how its stages get there, and how the host sees them end.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cuda/stage_work.hpp"
+#include "cuda/streams/shaped_stages.hpp"
+#include "servers.hpp"
+
+namespace takt::cuda {
+
+// Where a process's streams are.
+struct Home {
+  const Place* place = nullptr;
+  std::unique_ptr<Place> own_context{};  // of a process that the spec names
+  std::optional<LargeBuffer> buffer{};   // in that context, if a stage needs one
+};
+
+class TaskStream {
+ public:
+  // Runs each of the task's stages on the resource once, so that all is loaded.
+  TaskStream(const ServerContext& context, const StageWork& work, const Home& home,
+             std::size_t resource, std::size_t task, int level);
+
+  // Throws RunError. The case's launch before this one has ended.
+  void launch(std::size_t case_index, int slot);
+
+  // Readings of the GPU's clock, which only synthetic stages give.
+  struct End {
+    std::optional<std::int64_t> started{};
+    std::optional<std::int64_t> ended{};
+    bool faulted = false;
+  };
+  std::optional<End> end_of(std::size_t case_index) const;
+
+  // Any thread.
+  cudaError_t status() const;
+
+ private:
+  struct Marks {
+    TurnControl control{};
+    std::int64_t signalled = 0;
+  };
+
+  Marks& marks(std::size_t case_index) const { return marks_.data()[case_index - first_case_]; }
+  const Binding& binding(std::size_t case_index) const;
+  Target target(std::size_t case_index) const;
+  void prepare(std::size_t case_index);
+  void launch_bound(std::size_t case_index, int slot);
+
+  const Program& program_;
+  const Plan& plan_;
+  const StageWork& work_;
+  const Home& home_;
+  std::size_t task_;
+  std::size_t first_case_;
+  OwnedStream stream_;
+  MappedArray<Marks> marks_;               // by case
+  DeviceArray<TurnControl> tile_control_;  // tile loops use atomics on theirs
+  DeviceArray<unsigned> blocks_gone_{1};
+  std::vector<std::vector<OwnedExec>> graphs_;  // by case and slot, for stages bound to a graph
+};
+
+}  // namespace takt::cuda

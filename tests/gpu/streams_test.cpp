@@ -1,0 +1,115 @@
+// Plain streams, processes and partitions on a real card.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "gpu/card.hpp"
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "support/random_streams.hpp"
+#include "takt/display.hpp"
+#include "takt/simulator.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+
+namespace {
+
+TaskSet example(const std::string& path) {
+  return load_spec(source_path("examples/" + path + ".yaml"), {.platform = card_platform()});
+}
+
+// Periods that share no factor bring many phasings into a short run.
+TaskSet fresh_set(std::uint64_t seed) {
+  return random_streams(seed, {.platform = card_platform(), .plain = true});
+}
+
+void run_fresh_sets(const char* what, int count, TaskSet (*make)(std::uint64_t)) {
+  const std::uint64_t first_seed = std::random_device{}();
+  std::vector<double> ratios;
+  for (int i = 0; i < count; ++i) {
+    INFO("seed ", first_seed + i);
+    for (const double r : check_bounds(run_synthetic(make(first_seed + i), 300_ms))) {
+      ratios.push_back(r);
+    }
+  }
+  fmt::print("  {}: {} sets, {} bounded tasks, bound / worst job: least {:.2f}, median {:.2f}\n",
+             what, count, ratios.size(), std::ranges::min(ratios), median(ratios));
+}
+
+}  // namespace
+
+TEST_CASE("the examples of plain streams run as they are simulated, and within their bounds") {
+  for (const std::string name : {"long-blocks", "kernel-boundaries", "older-warps", "head-first",
+                                 "side-by-side", "wasted-waves"}) {
+    INFO(name);
+    const TaskSet set = example("streams/" + name);
+    const Recording run = run_synthetic(set, 300_ms);
+    const std::vector<Duration> simulated = worst_responses(set, Scenario{}, 300_ms);
+    fmt::print("  {} (simulated worst: {}, {})\n", name, display(simulated[0]),
+               display(simulated[1]));
+    print_run(run);
+    check_bounds(run);
+    // That one depends on launches falling within microseconds of each other.
+    if (name == "wasted-waves") continue;
+    CHECK(ratio(run.tasks[0].response.most(), simulated[0]) > 0.75);
+  }
+}
+
+TEST_CASE("the executor gives nine streams a channel each") {
+  TaskSet set = example("streams/channels");
+  set.platform.stream_channels = 32;
+  const Recording run = run_synthetic(set, 200_ms);
+  CHECK(run.tasks.back().response.quantile(0.5) < 500_us);
+  check_bounds(run);
+}
+
+TEST_CASE("a turn on streams tells host delay, queueing and execution apart") {
+  const Recording run = run_synthetic(example("streams/long-blocks"), 200_ms);
+  Duration queueing{};
+  for (const Turn& turn : run.turns) {
+    if (turn.case_index != 0) continue;
+    CHECK(turn.ready - turn.arrival < 1_ms);
+    CHECK(turn.end - turn.start < 100_us);
+    queueing = std::max(queueing, turn.start - turn.ready);
+  }
+  CHECK(queueing > 3_ms);
+}
+
+TEST_CASE("named processes take turns, within their bounds") {
+  const Recording run = run_synthetic(example("streams/processes"), 500_ms);
+  print_run(run);
+  check_bounds(run);
+  CHECK(run.tasks[1].response.quantile(0.5) > 5_ms);
+}
+
+TEST_CASE("a partition shields its task from a long kernel in another") {
+  const Recording run = run_synthetic(example("partitions"), 500_ms);
+  print_run(run);
+  check_bounds(run);
+  CHECK(run.tasks[0].response.quantile(0.99) < 300_us);
+}
+
+TEST_CASE("fresh random sets on streams stay within their bounds") {
+  run_fresh_sets("streams", 12, fresh_set);
+}
+
+TEST_CASE("fresh random sets in partitions stay within their bounds") {
+  run_fresh_sets("partitions", 6, [](std::uint64_t seed) {
+    TaskSet set = fresh_set(seed);
+    Dice dice(~seed);
+    const int step = set.platform.partition_step;
+    const int first = step * static_cast<int>(dice.from(1, 1 + set.platform.sms / step / 2));
+    set.partitions = {{"a", first, static_cast<Policy>(dice.from(1, 2))},
+                      {"b", set.platform.sms - first, static_cast<Policy>(dice.from(1, 2))}};
+    for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+      Task& task = set.tasks[i];
+      task.partition = i % 2;
+      // Fewer SMs and shared DRAM lengthen the stages.
+      task.deadline = task.period =
+          task.period * (2 * set.platform.sms / set.partitions[i % 2].sms);
+    }
+    return set;
+  });
+}
