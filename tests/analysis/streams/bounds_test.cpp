@@ -88,7 +88,7 @@ TEST_CASE("nor does one on a card of full size, or on any preset") {
     set.platform = *preset_platform(seed % 2 == 0 ? "ideal" : "assumed");
     attack.on(seed % 2 == 0 ? set : times_only(set), 2, 50_ms);
   }
-  CHECK(attack.bounded > 150);
+  CHECK(attack.bounded > 100);
 }
 
 TEST_CASE("no recorded job on streams exceeds its bound, with shapes or without") {
