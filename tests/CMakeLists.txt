@@ -37,7 +37,11 @@ if(TAKT_HAS_CUDA)
   takt_suite(gpu)
   target_include_directories(test_gpu PRIVATE ${PROJECT_SOURCE_DIR}/executor ${PROJECT_SOURCE_DIR}/executor/src)
   target_link_libraries(test_gpu PRIVATE perception_models)
-  add_custom_target(gpu_tests DEPENDS test_gpu takt)
+  add_library(resnet50_bridge MODULE pytorch/resnet50_bridge.cpp)
+  takt_configure(resnet50_bridge)
+  target_link_libraries(resnet50_bridge PRIVATE takt::executor fmt::fmt)
+  add_custom_target(gpu_tests)
+  add_dependencies(gpu_tests test_gpu takt resnet50_bridge)
 endif()
 
 # bench_<name>, from bench/<name>.cpp.

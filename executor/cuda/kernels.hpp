@@ -13,11 +13,18 @@ struct CaseGraphs {
   const cudaGraphExec_t* graphs = nullptr;  // each case's slots in a row
   const std::int32_t* first = nullptr;      // by case
   cudaGraphExec_t probe = nullptr;
-  const char* hot = nullptr;  // the loop's memory, most used first, to fetch in one go
-  std::size_t hot_size = 0;
 };
 
-void launch_chooser(cudaStream_t stream, const loop::Setup& setup, const CaseGraphs& cases);
+// The start of the loop's device memory, which the choose kernel works on in shared memory. Sizes
+// are multiples of 16, and no array lies across either end.
+struct Staging {
+  char* memory = nullptr;
+  unsigned size = 0;
+  unsigned changing = 0;  // how much of it is written back
+};
+
+void launch_chooser(cudaStream_t stream, const loop::Setup& setup, const CaseGraphs& cases,
+                    const Staging& staging);
 
 // An empty case that stamps its start and end.
 void launch_probe(cudaStream_t stream, TurnControl* control);

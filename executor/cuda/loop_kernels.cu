@@ -1,6 +1,7 @@
 // The choose kernel, and the small kernels around it.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <cuda_pipeline.h>
 
 #include "cuda/kernels.hpp"
 #include "loop/chooser.hpp"
@@ -11,7 +12,6 @@ namespace {
 
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = ~0U;
-constexpr unsigned cache_line = 128;
 
 // Sixteen bytes in one transaction, past the caches.
 __device__ void read_pair(const void* from, std::uint64_t* to) {
@@ -65,16 +65,18 @@ class Warp {
   __device__ void write(T& word, T value) const {
     *static_cast<volatile T*>(&word) = value;
   }
-  __device__ void acquire() const { __threadfence(); }
   __device__ void release() const { __threadfence_system(); }
 
-  __device__ Grant read_grant(const Grant& from) const {
-    std::uint64_t words[sizeof(Grant) / 8];
-    for (unsigned i = 0; i < sizeof(Grant) / 8; ++i)
-      words[i] = read(reinterpret_cast<const std::uint64_t*>(&from)[i]);
-    Grant grant;
-    memcpy(&grant, words, sizeof grant);
-    return grant;
+  // Neighbouring members read neighbouring words, which the bus carries as one.
+  __device__ void read_grants(const loop::Setup& setup, std::uint64_t first, int count) const {
+    constexpr unsigned words = sizeof(Grant) / 8;
+    TAKT_NO_UNROLL
+    for (unsigned i = threadIdx.x; i < count * words; i += warp_size) {
+      const Grant* from = setup.grants + ((first + i / words) & setup.grant_mask);
+      reinterpret_cast<std::uint64_t*>(setup.inbox)[i] =
+          read(reinterpret_cast<const std::uint64_t*>(from)[i % words]);
+    }
+    meet();
   }
 
   __device__ void write_turn(loop::SealedTurn& to, const loop::SealedTurn& turn) const {
@@ -115,15 +117,35 @@ class Warp {
 };
 
 // It cannot spin for longer than one and a half epochs, whatever the host does.
+//
+// The rule follows one pointer after another, and in global memory each step after a write goes to
+// the L2 cache, or to DRAM after a memory-bound case. Shared memory makes that one trip.
 __global__ void __launch_bounds__(warp_size)
-    choose(const __grid_constant__ loop::Setup setup, const __grid_constant__ CaseGraphs cases) {
-  // The case before may have emptied the caches, and the rule follows one pointer after another.
+    choose(loop::Setup setup, CaseGraphs cases, Staging staging) {
+  extern __shared__ uint4 staged[];
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(setup.control));
+  auto* const global = reinterpret_cast<uint4*>(staging.memory);
   TAKT_NO_UNROLL
-  for (unsigned at = threadIdx.x * cache_line; at < cases.hot_size; at += warp_size * cache_line) {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(cases.hot + at));
+  for (unsigned i = threadIdx.x; i < staging.size / sizeof(uint4); i += warp_size) {
+    __pipeline_memcpy_async(staged + i, global + i, sizeof(uint4));
   }
+  __pipeline_commit();
+  const auto restage = [&]<class T>(T*& pointer) {
+    const std::size_t offset = reinterpret_cast<const char*>(pointer) - staging.memory;
+    if (offset < staging.size)
+      pointer = reinterpret_cast<T*>(reinterpret_cast<char*>(staged) + offset);
+  };
+  restage(setup.state), restage(setup.board.bids), restage(setup.board.lanes),
+      restage(setup.board.cases);
+  restage(setup.stamps), restage(setup.inbox), restage(cases.first), restage(cases.graphs);
+
+  __pipeline_wait_prior(0);
   Warp warp(cases);
   loop::Chooser<Warp>(setup, warp).run();
+  warp.meet();
+  TAKT_NO_UNROLL
+  for (unsigned i = threadIdx.x; i < staging.changing / sizeof(uint4); i += warp_size)
+    global[i] = staged[i];
 }
 
 __global__ void probe(TurnControl* control) {
@@ -148,8 +170,9 @@ __global__ void copy_parameters(ulonglong2* to, const ulonglong2* from, TurnCont
 
 }  // namespace
 
-void launch_chooser(cudaStream_t stream, const loop::Setup& setup, const CaseGraphs& cases) {
-  choose<<<1, warp_size, 0, stream>>>(setup, cases);
+void launch_chooser(cudaStream_t stream, const loop::Setup& setup, const CaseGraphs& cases,
+                    const Staging& staging) {
+  choose<<<1, warp_size, staging.size, stream>>>(setup, cases, staging);
 }
 
 void launch_probe(cudaStream_t stream, TurnControl* control) {

@@ -7,8 +7,8 @@
 namespace takt::cuda {
 namespace {
 
-// More than this would not stay in the L1 cache, nor be fetched in the time of one miss.
-constexpr std::size_t most_prefetched = 16U << 10U;
+// Copying more than this to shared memory would take longer than it saves.
+constexpr std::size_t most_staged = 16U << 10U;
 
 // Arrays laid end to end, on the host, to be copied to the device as one.
 class Arena {
@@ -17,15 +17,17 @@ class Arena {
   template <class T, class Pointer>
   void add(const std::vector<T>& values, Pointer*& pointer) {
     constexpr std::size_t alignment = 16;
-    const std::size_t at = (bytes_.size() + alignment - 1) / alignment * alignment;
+    const std::size_t at = bytes_.size();
     const auto more = std::as_bytes(std::span{values});
-    bytes_.resize(at);
     bytes_.insert(bytes_.end(), more.begin(), more.end());
+    bytes_.resize((bytes_.size() + alignment - 1) / alignment * alignment);
+    if (bytes_.size() <= most_staged) staged_ = static_cast<unsigned>(bytes_.size());
     setters_.emplace_back(
         [&pointer, at](std::byte* base) { pointer = reinterpret_cast<Pointer*>(base + at); });
   }
 
-  std::size_t size() const { return bytes_.size(); }
+  // The size of the first arrays that fit in shared memory together.
+  unsigned staged() const { return staged_; }
 
   DeviceMemory to_device() const {
     DeviceMemory memory = allocate_device(bytes_.size());
@@ -35,6 +37,7 @@ class Arena {
   }
 
  private:
+  unsigned staged_ = 0;
   std::vector<std::byte> bytes_;
   std::vector<std::function<void(std::byte*)>> setters_;
 };
@@ -78,15 +81,16 @@ void LoopMemory::place_on_device(const LoopCases& cases) {
   arena.add(std::vector<loop::State>(1), setup_.state);
   arena.add(board_.bids, setup_.board.bids);
   arena.add(board_.lanes, setup_.board.lanes);
+  staging_.changing = arena.staged();
   arena.add(board_.cases, setup_.board.cases);
   arena.add(cases.stamps, setup_.stamps);
   arena.add(cases.first, graphs_.first);
   arena.add(handles, graphs_.graphs);
+  arena.add(std::vector<Grant>(board_.queues.size()), setup_.inbox);
+  staging_.size = arena.staged();
   arena.add(board_.queues, setup_.board.queues);
-  arena.add(std::vector<Grant>(setup_.grant_mask + 1), setup_.inbox);
   arena_ = arena.to_device();
-  graphs_.hot = static_cast<const char*>(arena_.get());
-  graphs_.hot_size = std::min(arena.size(), most_prefetched);
+  staging_.memory = static_cast<char*>(arena_.get());
 }
 
 }  // namespace takt::cuda

@@ -17,6 +17,7 @@ class LoopMemory {
 
   const loop::Setup& setup() const { return setup_; }
   const CaseGraphs& graphs() const { return graphs_; }
+  const Staging& staging() const { return staging_; }
   loop::Mailbox& mailbox() const { return *mailbox_.data(); }
   loop::Link& link() { return link_; }
 
@@ -36,6 +37,7 @@ class LoopMemory {
   loop::Link link_;
   DeviceMemory arena_;
   CaseGraphs graphs_;
+  Staging staging_;
 };
 
 }  // namespace takt::cuda

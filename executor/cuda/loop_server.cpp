@@ -39,7 +39,8 @@ class LoopServer : public RealServer {
     probe_ = own_graph([&] { launch_probe(stream_.get(), control_.data()); });
     CaseGraphs graphs = memory_.graphs();
     graphs.probe = probe_.get();
-    loop_ = own_graph([&] { launch_chooser(stream_.get(), memory_.setup(), graphs); });
+    loop_ = own_graph(
+        [&] { launch_chooser(stream_.get(), memory_.setup(), graphs, memory_.staging()); });
 
     control_.write({});
     memory_.write_state({.probes_left = probe_count});

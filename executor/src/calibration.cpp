@@ -23,6 +23,20 @@ Stage timed(Duration wcet) {
   return {.name = "timed", .wcet = wcet, .load = Load::timed};
 }
 
+// What each sample takes beyond `part`.
+Distribution less(const Distribution& samples, Duration part) {
+  Distribution rest;
+  for (const auto& [time, count] : samples.bins())
+    rest.add(std::max(time - part, Duration{}), count);
+  return rest;
+}
+
+Distribution waits(const Recording& run) {
+  Distribution times;
+  for (const Turn& turn : run.turns) times.add(turn.start - turn.arrival);
+  return times;
+}
+
 class Calibrator {
  public:
   explicit Calibrator(const CalibrationOptions& options)
@@ -84,47 +98,45 @@ class Calibrator {
     return host_figure_from(key, samples, options_, result_);
   }
 
-  // The choose kernel at its slowest: many tasks, posts that come together, preemptions, and
-  // memory-bound stages that leave none of its code or data in the caches.
-  std::vector<Task> busy_tasks() const {
-    constexpr int triggered = 4;
+  struct Gaps {
+    Distribution plain;
+    Distribution paused;  // those in which an epoch ended
+  };
+
+  // The choose kernel at its slowest: many tasks, and memory-bound stages that leave nothing of it
+  // in the caches. One of them fills all idle time, so each gap between two turns is a handoff.
+  Gaps gaps_between_turns(int triggered) {
     std::vector<Task> tasks;
+    const Duration period = 250_us * options_.tasks;
     for (int i = 0; i + 1 < options_.tasks; ++i) {
-      const bool posted = i % 2 == 1 && i < 2 * triggered;
-      const Stage stage{.name = "work",
-                        .wcet = i % 3 == 0 ? 60_us : 15_us,
-                        .load = i % 3 == 0 ? Load::memory : Load::compute};
-      const Duration period = 150_us * options_.tasks + (posted ? Duration{} : 7'300_ns * (i + 1));
-      tasks.push_back(periodic(fmt::format("t{}", i), options_.tasks - i, period, {stage}));
-      if (posted) tasks.back().release = Release::trigger;
+      const Stage stage{
+          .name = "work", .wcet = 40_us, .load = i % 2 == 0 ? Load::memory : Load::compute};
+      tasks.push_back(periodic(fmt::format("t{}", i), i,
+                               i < triggered ? 1'003_us : period + 7'300_ns * i, {stage}));
+      if (i < triggered) tasks.back().release = Release::trigger;
     }
-    tasks.push_back(
-        periodic("long", 0, 5'003_us,
-                 {{.name = "tiles", .wcet = 800_us, .checkpoint = 20_us, .load = Load::memory}}));
-    return tasks;
+    tasks.push_back({.name = "filler",
+                     .best_effort = true,
+                     .stages = {{.name = "read", .wcet = 200_us, .load = Load::memory}}});
+    const Recording run = run_set(std::move(tasks));
+    Gaps gaps;
+    for (std::size_t i = 1; i < run.turns.size() && run.turns[i].start < Instant{} + run.duration;
+         ++i) {
+      (run.turns[i].pauses == 0 ? gaps.plain : gaps.paused)
+          .add(run.turns[i].start - run.turns[i - 1].end);
+    }
+    return gaps;
   }
 
   void handoffs() {
     announce(options_, "handoffs and the ends of epochs");
-    const Recording run = run_set(busy_tasks());
-    const Plan plan = lower(run.set);
-    Distribution plain;
-    std::vector<Duration> paused;
-    for (const Turn& turn : run.turns) {
-      if (plan.tasks[plan.cases[turn.case_index].task].route != Route::clock) continue;
-      if (turn.pauses == 0) {
-        plain.add(turn.start - turn.ready);
-      } else {
-        paused.push_back(turn.start - turn.ready);
-      }
-    }
-    result_.platform.handoff = figure("handoff", plain);
-    least_handoff_ = plain.least();
-    // The gap comes on top of a handoff, which in any one sample may have been an ordinary one.
-    Distribution gaps;
-    const Duration ordinary = plain.quantile(0.5);
-    for (const Duration time : paused) gaps.add(std::max(time - ordinary, Duration{}));
-    result_.platform.epoch_gap = figure("epoch_gap", gaps);
+    const Gaps gaps = gaps_between_turns(0);
+    const Duration ordinary = gaps.plain.quantile(0.5);
+    result_.platform.handoff = figure("handoff", gaps.plain);
+    result_.platform.epoch_gap = figure("epoch_gap", less(gaps.paused, ordinary));
+    announce(options_, "handoffs that admit posts");
+    result_.platform.admission =
+        figure("admission", less(gaps_between_turns(posts_per_admission).plain, ordinary));
   }
 
   // The same stages as one case, and as a case each, whose own times then add up to the rest.
@@ -150,21 +162,16 @@ class Calibrator {
     result_.platform.kernel_gap = figure("kernel_gap", gaps);
   }
 
-  // A triggered job crosses once. One that it releases crosses back and in again, and all of that
-  // time counts as one sample, since the two crossings cannot be told apart.
+  // From its arrival to its start, a triggered job crosses once. One that it releases crosses back
+  // and in again. The whole wait, with its handoff, counts as one crossing, since the parts cannot
+  // be told apart.
   Distribution signals() {
     announce(options_, "signals between the host and the loop");
     std::vector<Task> tasks{periodic("triggered", 2, 503_us, {timed(10_us)}),
                             periodic("follower", 1, 503_us, {timed(10_us)})};
     tasks[0].release = Release::trigger;
     tasks[1].released_by = 0;
-    Distribution crossings;
-    const Recording run = run_set(std::move(tasks));
-    for (const Turn& turn : run.turns) {
-      if (turn.pauses == 0)
-        crossings.add(std::max(turn.start - turn.arrival - least_handoff_, Duration{}));
-    }
-    return crossings;
+    return waits(run_set(std::move(tasks)));
   }
 
   Distribution host_launches() {
@@ -181,23 +188,18 @@ class Calibrator {
     announce(options_, "waking a loop that has left the GPU");
     std::vector<Task> tasks{periodic("triggered", 1, 3'001_us, {timed(10_us)})};
     tasks[0].release = Release::trigger;
-    Distribution times;
-    for (const Turn& turn : run_set(std::move(tasks), Idle::yield).turns) {
-      times.add(std::max(turn.start - turn.ready - least_handoff_, Duration{}));
-    }
-    return times;
+    return waits(run_set(std::move(tasks), Idle::yield));
   }
 
   const CalibrationOptions& options_;
   std::shared_ptr<Gpu> gpu_;
   Calibration result_;
-  Duration least_handoff_{};
 };
 
 }  // namespace
 
 Calibration calibrate(const CalibrationOptions& options) {
-  constexpr int least_tasks = 4;
+  constexpr int least_tasks = 8;
   constexpr int most_tasks = 4096;
   if (!(options.margin >= 0 && options.margin <= 10))
     throw InputError("the margin is a share from 0 to 10, such as 0.15");

@@ -58,11 +58,29 @@ class Lowering {
     plan_.tasks.reserve(set_.tasks.size());
     plan_.cases.reserve(map_.of_stage.size());
     for (std::size_t task = 0; task < set_.tasks.size(); ++task) add_task(task);
+    charge_admissions();
     plan_.resources = std::move(map_.resources);
     return std::move(plan_);
   }
 
  private:
+  // Any choice may find a post from every task that the host releases, and has to fetch them all.
+  void charge_admissions() {
+    if (set_.platform.admission == Duration{}) return;
+    for (std::size_t r = 0; r < map_.resources.size(); ++r) {
+      Resource& resource = map_.resources[r];
+      if (resource.kind != ResourceKind::gpu || resource.policy == Policy::streams) continue;
+      std::int64_t posting = 0;
+      for (std::size_t task = 0; task < plan_.tasks.size(); ++task) {
+        if (plan_.tasks[task].route != Route::clock &&
+            std::ranges::count(map_.of_task(task), r) > 0)
+          ++posting;
+      }
+      resource.handoff +=
+          set_.platform.admission * ((posting + posts_per_admission - 1) / posts_per_admission);
+    }
+  }
+
   void add_task(std::size_t index) {
     const Task& task = set_.tasks[index];
     const auto resources = map_.of_task(index);

@@ -15,6 +15,8 @@ std::span<const PlatformField> platform_fields() {
        "From a stage's end, or a release on an idle GPU, to the start of the next stage."},
       {"handoff_tasks", &Platform::handoff_tasks,
        "The most tasks for which the handoff holds; 0 is any number."},
+      {"admission", &Platform::admission,
+       "Added to the handoff for every four tasks, or fewer, that the host releases."},
       {"kernel_gap", &Platform::kernel_gap,
        "Between two stages of a job when no choice is made between them."},
       {"epoch", &Platform::epoch,

@@ -15,7 +15,7 @@ namespace {
 
 // Rounds of multiply-adds in each of a kernel's blocks, by task.
 constexpr std::array<unsigned, 3> block_rounds{555, 2777, 13888};
-constexpr unsigned tile_rounds = 256;
+constexpr unsigned tile_rounds = 848;  // 12 µs on an H100
 
 Recording run_three_tasks(Policy policy) {
   const TaskSet set = load_spec(source_path("examples/three-tasks.yaml"),
@@ -27,7 +27,8 @@ Recording run_three_tasks(Policy policy) {
     for (const Stage& stage : task.stages) {
       const auto blocks = static_cast<unsigned>(*stage.shape.blocks);
       if (policy == Policy::preemptive && stage.checkpoint) {
-        const unsigned tiles = (blocks * rounds + tile_rounds - 1) / tile_rounds;
+        const unsigned tiles =
+            (blocks * rounds * (block_threads / tile_threads) + tile_rounds - 1) / tile_rounds;
         executor.bind_tiles(task.name, stage.name, [=](const Call& call) {
           launch_tiled_arithmetic(call, tiles, tile_rounds);
         });
@@ -38,7 +39,7 @@ Recording run_three_tasks(Policy policy) {
     }
     executor.set_ring(task.name, 8);
   }
-  executor.profile({.margin = 0.02, .sustained = 200_ms, .periodic_jobs = 4});
+  executor.profile({.margin = 0.005, .sustained = 200_ms, .periodic_jobs = 4});
   executor.start();
   executor.run_for(10_s);
   executor.stop();

@@ -63,7 +63,7 @@ TEST_CASE("each tile runs exactly once under constant preemption, by the clock o
         beside_urgent("wcet: 4ms, checkpoint: 25us", "period: 20ms, offset: 100ms", release),
         {.allow_unschedulable = true, .duration = 1_s, .triggers_by_clock = true});
     executor.bind_tiles("mine", "work", [&](const Call& call) {
-      launch_tiled_arithmetic(call, tiles, 256, visits.data());
+      launch_tiled_arithmetic(call, tiles, 848, visits.data());
     });
     executor.set_ring("mine", 2);
     executor.bind_synthetic();
@@ -92,17 +92,19 @@ TEST_CASE("benchmark: what a tile loop costs") {
                       [](const Call& call) { launch_arithmetic(call.stream, blocks, rounds); });
       },
       "wcet: 5ms, checkpoint: none");
-  for (const unsigned tile : {128U, 256U, 512U}) {
+  for (const unsigned tile : {256U, 512U, 1024U}) {
     const Duration tiled = longest(
         [=](Executor& executor) {
           executor.bind_tiles("mine", "work", [=](const Call& call) {
-            launch_tiled_arithmetic(call, blocks * (rounds / tile), tile);
+            launch_tiled_arithmetic(call, blocks * (block_threads / tile_threads) * (rounds / tile),
+                                    tile);
           });
         },
         "wcet: 5ms, checkpoint: 20us");
     fmt::print("tiles of {}: {} against the plain kernel's {}, {:+.1f}%\n",
-               display(Duration{tiled.ns * tile / rounds / 5}), display(tiled), display(plain),
-               100 * (ratio(tiled, plain) - 1));
+               display(Duration{tiled.ns * tile / rounds * card_platform().sms *
+                                tile_blocks_per_sm * tile_threads / blocks / block_threads}),
+               display(tiled), display(plain), 100 * (ratio(tiled, plain) - 1));
     CHECK(tiled > scaled_down(plain, 0.8));  // or it skipped work
   }
 }

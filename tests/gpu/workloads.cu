@@ -4,7 +4,7 @@
 namespace takt::testing {
 namespace {
 
-constexpr int threads = 512;
+constexpr int threads = block_threads;
 
 __device__ float sink;
 
@@ -56,7 +56,7 @@ void launch_arithmetic(Stream stream, unsigned blocks, unsigned rounds) {
 }
 
 void launch_tiled_arithmetic(const Call& call, unsigned tiles, unsigned rounds, unsigned* visits) {
-  tiled_arithmetic<<<resident_blocks(call, tiled_arithmetic, threads), threads, 0, call.stream>>>(
+  tiled_arithmetic<<<call.sms * tile_blocks_per_sm, tile_threads, 0, call.stream>>>(
       call.tiles, tiles, rounds, visits);
 }
 

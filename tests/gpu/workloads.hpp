@@ -7,7 +7,13 @@
 
 namespace takt::testing {
 
-// Each block is 512 threads, each doing `rounds` of four multiply-adds.
+inline constexpr int block_threads = 512;
+
+// Narrow blocks lose less time at each tile's barrier, and a few of them keep an SM busy.
+inline constexpr int tile_threads = 128;
+inline constexpr int tile_blocks_per_sm = 6;
+
+// Each thread does `rounds` of four multiply-adds.
 void launch_arithmetic(Stream stream, unsigned blocks, unsigned rounds);
 
 // The same as a tile loop, a tile for a block. If `visits` is given, each tile adds 1 to its entry.

@@ -5,8 +5,9 @@
 // takt/dispatch.hpp that also has:
 //   own_clock(), clock()           the GPU's clock; a barrier, then one reading for all members
 //   read(const T&), write(T&, T)   a word of host memory
-//   read_grant, write_turn         a whole record of host memory
-//   acquire(), release()           order reads after, and writes before, a count
+//   read_grants(setup, first, n)   from the ring to the inbox, all members together
+//   write_turn(to, turn)           a whole record of host memory
+//   release()                      orders the writes before it ahead of those after
 //   share(value), meet()           the first member's value; a barrier
 //   launch(case, slot), launch_probe(), launch_self()
 #pragma once
@@ -127,18 +128,14 @@ class Chooser {
     state_.running = -1;
   }
 
-  // The members fetch the grants together, so that a burst costs one trip over the bus.
+  // The members fetch the grants together, so that a burst costs one trip over the bus. Those
+  // reads bypass the caches and cannot be issued before the count is known, so they need no fence.
   TAKT_HOST_DEVICE void admit(std::uint64_t leaders_posted) {
     if (!setup_.takes_posts) return;
     const std::uint64_t first = state_.grants_read;
     const auto count = static_cast<int>(device_.share(leaders_posted) - first);
     if (count == 0) return;
-    device_.acquire();
-    TAKT_NO_UNROLL
-    for (int i = device_.rank(); i < count; i += device_.size()) {
-      setup_.inbox[i] = device_.read_grant(setup_.grants[(first + i) & setup_.grant_mask]);
-    }
-    device_.meet();
+    device_.read_grants(setup_, first, count);
     if (!leads_) return;
     const Instant now{device_.own_clock() - state_.origin};
     TAKT_NO_UNROLL

@@ -11,6 +11,9 @@
 
 namespace takt {
 
+// `admission` is measured with this many posts arriving at once.
+inline constexpr int posts_per_admission = 4;
+
 // Where a platform's figures come from.
 enum class Basis { ideal, measured, assumed };
 
@@ -24,6 +27,7 @@ struct Platform {
   // The dispatch loop.
   Duration handoff{};     // a stage's end, or a release on an idle GPU, to the next stage's start
   int handoff_tasks = 0;  // the most tasks for which `handoff` holds; 0 is any number
+  Duration admission{};   // added to it for every four tasks, or fewer, that the host releases
   Duration kernel_gap{};  // between two stages of a job when no choice is made between them
   Duration epoch{};       // the least time for which the loop runs before it ends; 0 is for ever
   Duration epoch_gap{};   // lost at each end of an epoch, on top of any handoff

@@ -1,0 +1,58 @@
+// The takt program on a card.
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "gpu/card.hpp"
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "support/program.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+
+TEST_CASE("takt validate runs an example, and then reads the run that it saved") {
+  const Scratch scratch;
+  const std::string platform = scratch.write("card.yaml", to_yaml(card_platform()));
+  const std::string saved = scratch.path("run.takt");
+  const Finished live =
+      run_takt({"validate", source_path("examples/three-tasks.yaml"), "--platform", platform,
+                "--duration", "2s", "--json", "-o", saved});
+  REQUIRE_MESSAGE(live.status == 0, live.out, live.err);
+  const auto json = nlohmann::json::parse(live.out);
+  CHECK(json["measured"] == true);
+  CHECK(json["synthetic"] == true);
+  CHECK(json["tasks"][0]["jobs"] == 999);
+  CHECK(run_takt({"validate", saved, "--json"}).out == live.out);
+}
+
+TEST_CASE("Ctrl-C stops a run cleanly and keeps its results") {
+  const Scratch scratch;
+  const std::string saved = scratch.path("run.takt");
+  const Finished stopped =
+      run_command({"timeout", "--preserve-status", "--signal=INT", "3", program_path("takt"), "run",
+                   source_path("examples/first_program.yaml"), "--duration", "3600s", "-o", saved});
+  REQUIRE_MESSAGE(stopped.status == 0, stopped.out, stopped.err);
+  CHECK_CONTAINS(stopped.out, "(interrupted)");
+  const Recording run = load_run(saved);
+  CHECK(run.interrupted);
+  CHECK(run.tasks[0].response.count() > 100);
+}
+
+TEST_CASE("the examples keep their bounds on this card") {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("examples"))) {
+    if (entry.path().extension() != ".yaml") continue;
+    for (const TaskSet& set : load_specs(entry.path(), {.platform = card_platform()})) {
+      INFO(entry.path().filename().string());
+      // The others are there to show a set that fails, or are for other cards.
+      if (load_specs(entry.path()).front().platform.card != card_platform().card ||
+          !schedulable(set, analyze(set)))
+        continue;
+      const Recording run = run_synthetic(set, 700_ms);
+      // Tasks that share a core have bounds only where SCHED_FIFO is permitted.
+      const auto kind = [](const BreachRecord& record) { return record.worst.kind; };
+      if (std::ranges::count(run.breaches, BreachKind::no_real_time, kind) > 0) continue;
+      const std::vector<double> ratios = check_bounds(run);
+      std::printf("%s: median bound / worst job %.2f\n", set.name.c_str(), median(ratios));
+    }
+  }
+}
