@@ -11,6 +11,7 @@ Command validate_command();
 Command tune_command();
 Command sweep_command();
 Command import_command();
+Command report_command();
 
 }  // namespace takt::cli
 
@@ -26,6 +27,7 @@ int main(int argc, char** argv) {
           tune_command(),
           sweep_command(),
           import_command(),
+          report_command(),
       },
       argc, argv));
 }

@@ -1,4 +1,5 @@
 #include "gpu_run.hpp"
+#include "report/reports.hpp"
 #include "run_json.hpp"
 #include "run_output.hpp"
 
@@ -8,9 +9,11 @@ namespace {
 struct Options {
   SpecArguments specs;
   GpuRunArguments gpu;
+  ReportArguments reports;
 };
 
 Exit run(const Options& options) {
+  Reports reports(options.reports, options.specs, {options.gpu.output});
   const Recording recording = options.gpu.run(options.specs.load_one(), options.specs);
   if (options.gpu.json) {
     print_json(recording);
@@ -19,6 +22,8 @@ Exit run(const Options& options) {
     print_timing(recording, options.gpu.stages);
     print_breaches(recording);
   }
+  reports.add(recording);
+  reports.write();
   return met_deadlines(recording) ? Exit::ok : Exit::failed;
 }
 
@@ -26,6 +31,7 @@ std::function<Exit()> declare(Arguments& arguments) {
   const auto options = std::make_shared<Options>();
   options->specs.declare(arguments);
   options->gpu.declare(arguments);
+  options->reports.declare(arguments);
   return [options] { return run(*options); };
 }
 

@@ -3,14 +3,18 @@
 #include <algorithm>
 
 #include "command.hpp"
+#include "gpu_run.hpp"
 #include "progress.hpp"
+#include "report/reports.hpp"
 #include "run_json.hpp"
 #include "run_output.hpp"
 #include "spec_arguments.hpp"
 #include "takt/display.hpp"
 #include "takt/error.hpp"
+#include "takt/files.hpp"
 #include "takt/recorder.hpp"
 #include "takt/simulator.hpp"
+#include "takt/witness.hpp"
 
 namespace takt::cli {
 namespace {
@@ -26,6 +30,8 @@ struct Options {
   bool stages = false;
   bool json = false;
   std::string output;
+  std::string replay;
+  ReportArguments reports;
 };
 
 class RecorderWithProgress : public Recorder {
@@ -49,20 +55,8 @@ class RecorderWithProgress : public Recorder {
   std::uint64_t jobs_ = 0;
 };
 
-// Long enough for every task to have ten jobs.
-Duration default_duration(const TaskSet& set) {
-  Duration duration = 1_s;
-  for (const Task& task : set.tasks) duration = std::max(duration, task.offset + task.period * 10);
-  return duration;
-}
-
 void refuse_endless_work(const TaskSet& set, const Plan& plan, Duration duration) {
-  double cases = 0;
-  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
-    const Duration each =
-        set.tasks[i].best_effort ? plan.cases_of(i).front().wcet : set.tasks[i].period;
-    cases += ratio(duration, each) * static_cast<double>(plan.tasks[i].case_count);
-  }
+  const double cases = cases_in(set, plan, duration);
   if (cases > max_simulated_cases) {
     throw InputError(fmt::format(
         "{} of '{}' is {:.1e} stages, above the limit of {:.0e}; give a shorter --duration",
@@ -78,12 +72,18 @@ std::unique_ptr<Scenario> scenario_of(const Options& options) {
 }
 
 Recording simulate_one(const TaskSet& set, const Options& options) {
-  const Duration duration =
-      options.duration == Duration{} ? default_duration(set) : options.duration;
+  std::optional<Replay> replay;
+  if (!options.replay.empty()) {
+    replay.emplace(set,
+                   parse_witness(set, read_file(options.replay, mebibytes(256)), options.replay));
+  }
+  Duration duration = options.duration;
+  if (duration == Duration{}) duration = replay ? replay->duration() : default_duration(set, 1_s);
   const Plan plan = lower(set);
   refuse_endless_work(set, plan, duration);
-  RecorderWithProgress recorder(set, options.output.empty() ? 0 : max_kept_records, duration);
-  simulate(set, plan, *scenario_of(options), duration, recorder);
+  const bool keeps = !options.output.empty() || options.reports.needs_jobs();
+  RecorderWithProgress recorder(set, keeps ? max_kept_records : 0, duration);
+  simulate(set, plan, replay ? *replay : *scenario_of(options), duration, recorder);
   Recording run = std::move(recorder.recording());
   run.duration = duration;
   return run;
@@ -91,22 +91,31 @@ Recording simulate_one(const TaskSet& set, const Options& options) {
 
 Exit run(const Options& options) {
   const bool saves = !options.output.empty();
+  const bool replays = !options.replay.empty();
+  if (replays && (options.random || options.faults > 0)) {
+    throw InputError("--replay fixes the schedule: it cannot go with --random or --faults");
+  }
   const std::vector<TaskSet> sets =
-      saves ? std::vector{options.specs.load_one()} : options.specs.load();
-  if (saves) options.specs.check_output(options.output);
+      saves || replays ? std::vector{options.specs.load_one()} : options.specs.load();
+  SpecArguments inputs = options.specs;
+  if (replays) inputs.files.push_back(options.replay);
+  if (saves) inputs.check_output(options.output);
+  Reports reports(options.reports, inputs, {options.output});
   Exit status = Exit::ok;
   for (const TaskSet& set : sets) {
-    const Recording recording = simulate_one(set, options);
+    Recording recording = simulate_one(set, options);
     if (saves) save_run(options.output, recording);
     if (!met_deadlines(recording)) status = Exit::failed;
     if (options.json) {
       print_json(recording);
-      continue;
+    } else {
+      if (&set != &sets.front()) fmt::print("\n");
+      print_heading(recording);
+      print_timing(recording, options.stages);
     }
-    if (&set != &sets.front()) fmt::print("\n");
-    print_heading(recording);
-    print_timing(recording, options.stages);
+    reports.add(std::move(recording));
   }
+  reports.write();
   return status;
 }
 
@@ -123,6 +132,8 @@ std::function<Exit()> declare(Arguments& arguments) {
   arguments.flag("--stages", options->stages, "Also show each stage's execution time");
   arguments.flag("--json", options->json, "Print one line of JSON for each task set");
   arguments.option("-o,--output", options->output, "Save the run to this file");
+  arguments.option("--replay", options->replay, "Follow a schedule from takt analyze --witness");
+  options->reports.declare(arguments);
   return [options] { return run(*options); };
 }
 

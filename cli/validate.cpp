@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "gpu_run.hpp"
+#include "report/reports.hpp"
 #include "run_json.hpp"
 #include "run_output.hpp"
 #include "takt/error.hpp"
+#include "trace_validation.hpp"
 #include "validation_output.hpp"
 
 namespace takt::cli {
@@ -15,6 +15,9 @@ struct Options {
   SpecArguments specs;
   GpuRunArguments gpu;
   std::string saved;
+  std::string trace;
+  std::vector<std::string> frames;
+  ReportArguments reports;
 };
 
 // A run says nothing of the bounds of another task set, so a spec may differ from it in name only.
@@ -49,18 +52,10 @@ Recording obtain_run(const Options& options) {
   return run;
 }
 
-bool tested_every_bound(const Recording& run, const Bounds& bounds) {
-  const auto bounded = [](const Task& task, const TaskBound& bound) {
-    return task.best_effort || bound.worst;
-  };
-  return std::ranges::equal(run.set.tasks, bounds.tasks, bounded) &&
-         std::ranges::any_of(run.tasks,
-                             [](const TaskRecord& task) { return task.response.count() > 0; });
-}
-
-Exit run(const Options& options) {
-  const Recording recording = obtain_run(options);
-  const Bounds bounds = analyze(recording.set);
+Subject validate_run(const Options& options) {
+  if (!options.frames.empty()) throw InputError("--frame needs --trace");
+  Recording recording = obtain_run(options);
+  Bounds bounds = analyze(recording.set);
   const Validation validation = validate(recording, bounds);
   if (options.gpu.json) {
     print_json(recording, bounds, validation);
@@ -70,8 +65,26 @@ Exit run(const Options& options) {
     print_breaches(recording);
     print_validation(recording, bounds, validation);
   }
-  const bool valid =
-      validation.holds() && tested_every_bound(recording, bounds) && met_deadlines(recording);
+  return {
+      .question = Question::validation, .run = std::move(recording), .bounds = std::move(bounds)};
+}
+
+Subject validate_traced(const Options& options) {
+  const GpuRunArguments& gpu = options.gpu;
+  if (!options.saved.empty() || gpu.duration != Duration{} || !gpu.output.empty() ||
+      gpu.faults > 0 || gpu.stages) {
+    throw InputError("--trace cannot go with --run, --duration, --faults, --stages or --output");
+  }
+  return validate_trace(options.specs.load_one(), options.trace, options.frames, gpu.json);
+}
+
+Exit run(const Options& options) {
+  Reports reports(options.reports, options.specs,
+                  {options.gpu.output, options.saved, options.trace});
+  Subject subject = options.trace.empty() ? validate_run(options) : validate_traced(options);
+  const bool valid = subject.passes();
+  reports.add(std::move(subject));
+  reports.write();
   return valid ? Exit::ok : Exit::failed;
 }
 
@@ -82,6 +95,12 @@ std::function<Exit()> declare(Arguments& arguments) {
   arguments.option(
       "--run", options->saved,
       "Read this saved run of SPEC instead of running it; a saved run can also be given as SPEC");
+  arguments.option("--trace", options->trace,
+                   "Read this Kineto or Nsight Systems trace of your own application instead");
+  arguments.option(
+      "--frame", options->frames,
+      "With --trace: TASK=RANGE, if the range that marks a task's jobs has another name");
+  options->reports.declare(arguments);
   return [options] { return run(*options); };
 }
 

@@ -53,11 +53,11 @@ chains: [{name: see and plan, tasks: [camera task, planner], max_latency: 120ms}
   CHECK(to_yaml(result.set) == to_yaml(expected));
   const std::string notes =
       std::accumulate(result.remarks.notes.begin(), result.remarks.notes.end(), std::string());
-  CHECK_CONTAINS(notes, "GPU utilisation is 0.20");
-  CHECK_CONTAINS(notes, "SemaphoreAccess, in: replan.");
-  CHECK_CONTAINS(notes, "request (CustomStimulus)");
-  CHECK_CONTAINS(notes, "no bounded stimulus: diagnosis.");
-  CHECK_CONTAINS(notes, "planner (Core3)");
+  CHECK_CONTAINS(std::string_view{notes}, "GPU utilisation is 0.20");
+  CHECK_CONTAINS(std::string_view{notes}, "SemaphoreAccess, in: replan.");
+  CHECK_CONTAINS(std::string_view{notes}, "request (CustomStimulus)");
+  CHECK_CONTAINS(std::string_view{notes}, "no bounded stimulus: diagnosis.");
+  CHECK_CONTAINS(std::string_view{notes}, "planner (Core3)");
 }
 
 TEST_CASE("a stimulus without a period can be given one") {

@@ -200,12 +200,13 @@ TEST_CASE("what would break any bound is reported with its cost, and only in the
   };
   CHECK(hazards(false).empty());
   const std::string all = hazards(true);
-  CHECK_CONTAINS(all, "cudaFree in the steady state (3 calls, 750 us in all, the longest 250 us)");
-  CHECK_CONTAINS(all, "default stream (3 operations, 240 us");
-  CHECK_CONTAINS(all, "pageable memory (3 transfers, 27 us");
-  CHECK_CONTAINS(all, "9 streams share 8 channels");
-  CHECK_CONTAINS(all, "2 contexts");
-  CHECK_CONTAINS(all, "Mixed priorities");
+  CHECK_CONTAINS(std::string_view{all},
+                 "cudaFree in the steady state (3 calls, 750 us in all, the longest 250 us)");
+  CHECK_CONTAINS(std::string_view{all}, "default stream (3 operations, 240 us");
+  CHECK_CONTAINS(std::string_view{all}, "pageable memory (3 transfers, 27 us");
+  CHECK_CONTAINS(std::string_view{all}, "9 streams share 8 channels");
+  CHECK_CONTAINS(std::string_view{all}, "2 contexts");
+  CHECK_CONTAINS(std::string_view{all}, "Mixed priorities");
 }
 
 TEST_CASE("several files make several tasks, on an assumed platform with the card's limits") {

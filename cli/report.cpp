@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "analysis_arguments.hpp"
+#include "report/reports.hpp"
+#include "takt/error.hpp"
+
+namespace takt::cli {
+namespace {
+
+struct Request {
+  SpecArguments inputs;
+  ReportArguments reports;
+  std::string method = "auto";
+  std::string output;
+};
+
+std::vector<Subject> subjects_of(const Request& request) {
+  const AnalysisOptions options{.method = method_named(request.method)};
+  std::vector<Subject> subjects;
+  for (const std::string& file : request.inputs.files) {
+    SpecArguments one = request.inputs;
+    one.files = {file};
+    if (!is_saved_run(file)) {
+      for (const TaskSet& set : one.load()) subjects.push_back({.run = illustration(set)});
+    } else if (one.policy.empty() && one.platform.empty()) {
+      subjects.push_back({.question = Question::validation, .run = load_run(file)});
+    } else {
+      throw InputError(fmt::format("{}: --policy and --platform cannot change a saved run", file));
+    }
+  }
+  for (Subject& subject : subjects) {
+    subject.options = options;
+    subject.bounds = analyze(subject.set(), options);
+  }
+  return subjects;
+}
+
+Exit run(Request& request) {
+  if (!request.output.empty()) {
+    if (!request.reports.html.empty()) throw InputError("-o and --html are the same: give one");
+    request.reports.html = request.output;
+  }
+  const bool to_output = !request.reports.any();
+  if (to_output && isatty(STDOUT_FILENO) != 0) {
+    throw InputError("say where the page goes, as with -o report.html");
+  }
+  Reports reports(request.reports, request.inputs);
+  std::vector<Subject> subjects = subjects_of(request);
+  if (to_output) fmt::print("{}", html_page(subjects));
+  bool all_pass = true;
+  for (Subject& subject : subjects) {
+    all_pass = subject.passes() && all_pass;
+    reports.add(std::move(subject));
+  }
+  reports.write();
+  return all_pass ? Exit::ok : Exit::failed;
+}
+
+std::function<Exit()> declare(Arguments& arguments) {
+  const auto request = std::make_shared<Request>();
+  request->inputs.declare(arguments);
+  declare_method(arguments, request->method);
+  arguments.option("-o,--output", request->output, "The same as --html");
+  request->reports.declare(arguments);
+  return [request] { return run(*request); };
+}
+
+}  // namespace
+
+Command report_command() {
+  return {"report", "Write a page, a schedule or test results for specs or saved runs", declare};
+}
+
+}  // namespace takt::cli

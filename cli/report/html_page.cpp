@@ -1,0 +1,188 @@
+// One page that needs no other file. All but the timeline is plain HTML and SVG.
+#include <boost/uuid/name_generator_sha1.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <sstream>
+
+#include "bounds_view.hpp"
+#include "report/sections.hpp"
+#include "takt/display.hpp"
+#include "takt/error.hpp"
+#include "takt/names.hpp"
+#include "takt/spec.hpp"
+#include "takt/version.hpp"
+
+namespace takt::cli {
+namespace {
+
+std::string about_run(const Subject& subject) {
+  const Recording& run = subject.run;
+  if (subject.question == Question::bounds) {
+    return fmt::format(
+        "The timeline and response times are simulated, not measured: {} with every stage at its "
+        "wcet. They need not reach the bounds.",
+        display(run.duration));
+  }
+  if (!run.measured) return fmt::format("Simulated for {}, not measured.", display(run.duration));
+  std::string text =
+      fmt::format("{} for {}", subject.traced ? "Traced" : "Measured", display(run.duration));
+  if (!run.machine.card.empty()) text += " on " + run.machine.card;
+  if (!run.machine.driver.empty()) text += ", driver " + run.machine.driver;
+  if (run.machine.most_sm_mhz > 0) {
+    text += fmt::format(", SMs at {} to {} MHz", run.machine.least_sm_mhz, run.machine.most_sm_mhz);
+  }
+  return text + (run.synthetic ? ", with synthetic stages" : "") +
+         (run.interrupted ? ", and interrupted." : ".");
+}
+
+Markup header(const Subject& subject) {
+  const std::string of_bounds = verdict_of(subject.set(), subject.bounds);
+  const bool ran = subject.question != Question::bounds;
+  Markup html;
+  html.add(R"(<h1>{}</h1><p class="verdict {}">{}</p>)", heading_of(subject.set()),
+           subject.passes() ? "pass" : "fail", ran ? verdict_on_run(subject) : of_bounds);
+  if (ran) html.add("<p>The analysis says: {}</p>", of_bounds);
+  return html.add(R"(<p class="quiet">{}</p>)", about_run(subject));
+}
+
+Markup broken_assumptions(const Subject& subject) {
+  constexpr std::size_t most_listed = 20;
+  const Recording& run = subject.run;
+  Markup items;
+  for (const std::string& remark : subject.remarks) items.add("<li>{}</li>", remark);
+  const Plan plan = lower(run.set);
+  const std::size_t count = subject.question == Question::bounds ? 0 : run.breaches.size();
+  std::vector<BreachRecord> breaches = run.breaches;
+  std::ranges::stable_sort(breaches, std::greater{},
+                           [](const BreachRecord& each) { return each.worst.excess().ns; });
+  for (const BreachRecord& record : std::span{breaches}.first(std::min(count, most_listed))) {
+    items.add("<li>Broken assumption: {} (the worst of {}).</li>",
+              describe(run.set, plan, record.worst), record.count);
+  }
+  if (count > most_listed) items.add("<li>And {} smaller ones.</li>", count - most_listed);
+  if (items.text().empty()) return items;
+  return Markup().add("<section><h2>Seen in the run</h2><ul>{}</ul></section>", items);
+}
+
+Markup chains_section(const Subject& subject) {
+  const TaskSet& set = subject.set();
+  Markup html;
+  if (set.chains.empty()) return html;
+  html.add(
+      R"(<section><h2>Chains</h2><table><thead><tr><th>chain</th><th>tasks</th><td>reaction bound</td>)"
+      "<td>data age bound</td><td>limit</td><td>{0} reaction</td><td>{0} age</td></tr></thead>",
+      subject.provenance());
+  for (std::size_t i = 0; i < set.chains.size(); ++i) {
+    const Chain& chain = set.chains[i];
+    const ChainBound& bound = subject.bounds.chains[i];
+    std::string path;
+    for (const std::size_t task : chain.tasks)
+      path += (path.empty() ? "" : " \u2192 ") + set.tasks[task].name;
+    html.add(
+        R"(<tr><th>{0}</th><td class="text">{1}</td><td class="{2}">{3}</td><td class="{2}">{4}</td>)"
+        "<td>{5}</td><td>{6}</td><td>{7}</td></tr>",
+        chain.name, path, meets_latency(chain, bound) ? "" : "bad", bound_text(bound.reaction),
+        bound_text(bound.data_age), bound_text(chain.max_latency),
+        bound_text(subject.run.chains[i].reaction), bound_text(subject.run.chains[i].data_age));
+  }
+  return html.add("</table></section>");
+}
+
+Markup policies_section(const Subject& subject) {
+  const TaskSet& set = subject.set();
+  Markup head;
+  Markup foot;
+  Markup refusals;
+  std::vector<Markup> rows(set.tasks.size());
+  for (const Policy policy : {Policy::streams, Policy::non_preemptive, Policy::preemptive}) {
+    const TaskSet other = with_policy(set, policy);
+    Bounds bounds;
+    try {
+      bounds = other == set ? subject.bounds : analyze(other);
+    } catch (const InputError& error) {
+      refusals.add(R"(<p class="quiet">Not under {}: {}</p>)", takt::name_of(policy), error.what());
+      continue;
+    }
+    const bool passes = schedulable(other, bounds);
+    head.add("<td>{}{}</td>", takt::name_of(policy), other == set ? " (this spec)" : "");
+    foot.add(R"(<td class="{}">{}</td>)", passes ? "good" : "bad", passes ? "yes" : "no");
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      rows[i].add(R"(<td class="{}">{}</td>)",
+                  meets_deadline(set.tasks[i], bounds.tasks[i]) ? "" : "bad",
+                  bound_text(bounds.tasks[i].worst));
+    }
+  }
+  Markup html;
+  html.add(
+      "<section><h2>Bounds under each "
+      "policy</h2><table><thead><tr><th>task</th><td>deadline</td>{}</tr></thead>",
+      head);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (set.tasks[i].best_effort) continue;
+    html.add("<tr><th>{}</th><td>{}</td>{}</tr>", set.tasks[i].name, display(set.tasks[i].deadline),
+             rows[i]);
+  }
+  return html.add("<tr><th>schedulable</th><td></td>{}</tr></table>{}</section>", foot, refusals);
+}
+
+Markup listing(std::string_view summary, const std::string& text) {
+  Markup html;
+  html.add("<details><summary>{}</summary><pre>", summary);
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) html.add("{}\n", line);
+  return html.add("</pre></details>");
+}
+
+Markup basis_section(const Subject& subject) {
+  const TaskSet& set = subject.set();
+  Markup html;
+  html.add(
+      "<section><h2>What this rests on</h2><ul>"
+      "<li>No stage exceeds its wcet, and no overhead the platform's figure. Measured times are "
+      "not proofs.</li><li>{}</li>",
+      subject.bounds.method == Method::exact
+          ? "The bounds come from a search of all schedules at the spec's offsets."
+          : "The bounds hold for any phasing.");
+  for (const std::string& sentence : subject.bounds.assumptions) html.add("<li>{}</li>", sentence);
+  const std::string spec = to_yaml(set);
+  const boost::uuids::name_generator_sha1 hash(boost::uuids::uuid{});
+  html.add("<li>The platform is {}, and its figures are {}.</li>", set.platform.name,
+           takt::name_of(set.platform.basis));
+  html.add("<li>This page is by takt {}, and the run by takt {}.</li>", version(),
+           subject.run.version);
+  html.add("<li>Hash of the spec: <code>{}</code></li></ul>", boost::uuids::to_string(hash(spec)));
+  return html.add("{}{}</section>", listing("The platform", to_yaml(set.platform)),
+                  listing("The spec, as takt read it", spec));
+}
+
+}  // namespace
+
+std::string html_page(const std::vector<Subject>& subjects) {
+  Markup html;
+  html.add(
+      R"(<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">)"
+      R"(<meta name="viewport" content="width=device-width, initial-scale=1">)"
+      R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">)"
+      "<title>takt: {}</title>\n<style>",
+      subjects.front().set().name);
+  html.add_trusted(page_style());
+  html.add("</style></head><body>\n");
+  if (subjects.size() > 1) {
+    const auto failing = std::ranges::count(subjects, false, &Subject::passes);
+    html.add(R"(<p class="verdict {}">{} of {} task sets pass.</p>)",
+             failing == 0 ? "pass" : "fail", std::ssize(subjects) - failing, subjects.size());
+  }
+  for (const Subject& subject : subjects) {
+    html.add("<article>\n");
+    for (const auto section :
+         {header, broken_assumptions, bounds_section, timeline_section, responses_section,
+          chains_section, policies_section, basis_section}) {
+      html.add("{}\n", section(subject));
+    }
+    html.add("</article>\n");
+  }
+  html.add("<script>");
+  html.add_trusted(timeline_script());
+  return html.add("</script></body></html>\n").text();
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,113 @@
+// A test suite for each task set, and a test case for each deadline and bound.
+#include <algorithm>
+
+#include "bounds_view.hpp"
+#include "report/markup.hpp"
+#include "report/subject.hpp"
+#include "takt/display.hpp"
+
+namespace takt::cli {
+namespace {
+
+struct Check {
+  std::string name;
+  bool passed;
+  std::string detail;
+};
+
+std::string against(const std::optional<Duration>& reaction, const std::optional<Duration>& age,
+                    const Chain& chain) {
+  return fmt::format("reaction {}, data age {}, limit {}", bound_text(reaction), bound_text(age),
+                     bound_text(chain.max_latency));
+}
+
+void check_bounds(const TaskSet& set, const Bounds& bounds, std::vector<Check>& checks) {
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const Task& task = set.tasks[i];
+    const TaskBound& bound = bounds.tasks[i];
+    if (task.best_effort) continue;
+    checks.push_back({task.name, meets_deadline(task, bound),
+                      bound.worst ? fmt::format("bound {}, deadline {}", display(*bound.worst),
+                                                display(task.deadline))
+                                  : "no bound: " + bound.reason});
+  }
+  for (std::size_t i = 0; i < set.chains.size(); ++i) {
+    const ChainBound& bound = bounds.chains[i];
+    checks.push_back({"chain " + set.chains[i].name, meets_latency(set.chains[i], bound),
+                      against(bound.reaction, bound.data_age, set.chains[i])});
+  }
+}
+
+void check_deadlines(const Subject& subject, std::vector<Check>& checks) {
+  const Recording& run = subject.run;
+  for (std::size_t i = 0; i < run.tasks.size(); ++i) {
+    const Task& task = run.set.tasks[i];
+    const TaskRecord& record = run.tasks[i];
+    if (task.best_effort) continue;
+    checks.push_back(
+        {task.name, met_deadlines({.set = {.tasks = {task}}, .tasks = {record}}),
+         fmt::format("{} of {} {} jobs missed the deadline of {} and {} failed; the worst took {}",
+                     record.misses, record.response.count(), subject.provenance(),
+                     display(task.deadline), record.failed,
+                     display(std::max(record.response.most(),
+                                      record.unfinished_for.value_or(Duration{}))))});
+  }
+  for (std::size_t i = 0; i < run.chains.size(); ++i) {
+    const Chain& chain = run.set.chains[i];
+    checks.push_back({"chain " + chain.name,
+                      met_deadlines({.set = {.chains = {chain}}, .chains = {run.chains[i]}}),
+                      against(run.chains[i].reaction, run.chains[i].data_age, chain)});
+  }
+}
+
+void check_validity(const Subject& subject, std::vector<Check>& checks) {
+  const TaskSet& set = subject.set();
+  const Validation validation = validate(subject.run, subject.bounds);
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    if (set.tasks[i].best_effort) continue;
+    const std::int64_t over = validation.tasks[i].over_bound;
+    checks.push_back({set.tasks[i].name + " keeps its bound", over == 0,
+                      fmt::format("{} jobs over the bound of {}", over,
+                                  bound_text(subject.bounds.tasks[i].worst))});
+  }
+  for (std::size_t i = 0; i < set.chains.size(); ++i) {
+    checks.push_back({"chain " + set.chains[i].name + " keeps its bounds",
+                      validation.chain_holds[i],
+                      "the worst reaction and data age against their bounds"});
+  }
+  checks.push_back({"the bounds were tested", tested_every_bound(subject.run, subject.bounds),
+                    "every task needs a bound, and the run a job"});
+}
+
+std::vector<Check> checks_of(const Subject& subject) {
+  std::vector<Check> checks;
+  if (subject.question == Question::bounds) {
+    check_bounds(subject.set(), subject.bounds, checks);
+  } else {
+    check_deadlines(subject, checks);
+  }
+  if (subject.question == Question::validation) check_validity(subject, checks);
+  return checks;
+}
+
+}  // namespace
+
+std::string junit_xml(const std::vector<Subject>& subjects) {
+  Markup xml;
+  xml.add("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"takt\">\n");
+  for (const Subject& subject : subjects) {
+    const std::vector<Check> checks = checks_of(subject);
+    xml.add(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="0">)"
+            "\n",
+            subject.set().name, checks.size(), std::ranges::count(checks, false, &Check::passed));
+    for (const Check& check : checks) {
+      xml.add(R"(    <testcase classname="{}" name="{}">)", subject.set().name, check.name);
+      if (!check.passed) xml.add(R"(<failure message="{}"/>)", check.detail);
+      xml.add("<system-out>{}</system-out></testcase>\n", check.detail);
+    }
+    xml.add("  </testsuite>\n");
+  }
+  return xml.add("</testsuites>\n").text();
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,76 @@
+#include "report/reports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "takt/error.hpp"
+#include "takt/files.hpp"
+
+namespace takt::cli {
+
+void ReportArguments::declare(Arguments& arguments) {
+  arguments.option("--html", html, "Write a self-contained page to this file");
+  arguments.option("--junit", junit, "Write the verdicts as JUnit XML to this file");
+  arguments.option("--perfetto", perfetto, "Write the schedule for ui.perfetto.dev to this file");
+  arguments.option("--csv", csv, "Write a row for each job to this file");
+}
+
+Reports::Reports(ReportArguments files, const SpecArguments& inputs,
+                 const std::vector<std::string>& other_files)
+    : files_(std::move(files)) {
+  const auto resolved = [](const std::string& file) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(file));
+  };
+  std::set<std::filesystem::path> taken;
+  for (const std::string& file : other_files) {
+    if (!file.empty() && files_.any()) taken.insert(resolved(file));
+  }
+  for (const std::string& file : {files_.html, files_.junit, files_.perfetto, files_.csv}) {
+    if (file.empty()) continue;
+    inputs.check_output(file);
+    if (!taken.insert(resolved(file)).second) {
+      throw InputError(fmt::format("{}: the file is named twice, and would be replaced", file));
+    }
+  }
+}
+
+void Reports::add(const TaskSet& set, const Bounds& bounds, const AnalysisOptions& options) {
+  if (!files_.any()) return;
+  add(Subject{.run = files_.needs_jobs() ? illustration(set) : Recording{.set = set},
+              .bounds = bounds,
+              .options = options});
+}
+
+void Reports::add(Recording run) {
+  if (!files_.any()) return;
+  Bounds bounds = analyze(run.set);
+  add(Subject{.question = Question::run, .run = std::move(run), .bounds = std::move(bounds)});
+}
+
+void Reports::add(Subject subject) {
+  if (files_.any()) subjects_.push_back(std::move(subject));
+}
+
+void Reports::write() const {
+  if (!files_.html.empty()) write_file(files_.html, html_page(subjects_));
+  if (!files_.junit.empty()) write_file(files_.junit, junit_xml(subjects_));
+  if (!files_.perfetto.empty()) write_file(files_.perfetto, perfetto_json(subjects_));
+  if (!files_.csv.empty()) write_file(files_.csv, jobs_csv(subjects_));
+  for (const Subject& subject : subjects_) {
+    const Recording& run = subject.run;
+    const bool all_turns =
+        run.turns.empty() || run.jobs.empty() || run.turns.back().end >= run.jobs.back().start;
+    if ((!files_.csv.empty() || !files_.perfetto.empty()) && !run.all_jobs_kept) {
+      fmt::print(stderr, "takt: only the first {} jobs of '{}' were kept and written\n",
+                 run.jobs.size(), run.set.name);
+    }
+    if (!files_.perfetto.empty() && !all_turns) {
+      fmt::print(stderr, "takt: only the first {} stages of '{}' were kept and written\n",
+                 run.turns.size(), run.set.name);
+    }
+  }
+}
+
+}  // namespace takt::cli

@@ -1,0 +1,94 @@
+#include "report/subject.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "gpu_run.hpp"
+#include "takt/recorder.hpp"
+#include "takt/simulator.hpp"
+
+namespace takt::cli {
+
+bool Subject::passes() const {
+  if (question == Question::bounds) return schedulable(set(), bounds);
+  if (question == Question::run) return met_deadlines(run);
+  return met_deadlines(run) && validate(run, bounds).holds() && tested_every_bound(run, bounds);
+}
+
+std::vector<std::size_t> Subject::most_critical(std::size_t count) const {
+  std::vector<std::size_t> tasks;
+  for (std::size_t i = 0; i < set().tasks.size(); ++i) {
+    if (!set().tasks[i].best_effort) tasks.push_back(i);
+  }
+  std::ranges::stable_sort(tasks, std::greater{}, [&](std::size_t i) {
+    const Duration seen = run.tasks[i].response.most();
+    const std::optional<Duration>& bound = bounds.tasks[i].worst;
+    if (!bound || seen > *bound) return std::numeric_limits<double>::infinity();
+    return ratio(question == Question::bounds ? *bound : seen, set().tasks[i].deadline);
+  });
+  tasks.resize(std::min(count, tasks.size()));
+  return tasks;
+}
+
+bool tested_every_bound(const Recording& run, const Bounds& bounds) {
+  const auto bounded = [](const Task& task, const TaskBound& bound) {
+    return task.best_effort || bound.worst;
+  };
+  return std::ranges::equal(run.set.tasks, bounds.tasks, bounded) &&
+         std::ranges::any_of(run.tasks,
+                             [](const TaskRecord& task) { return task.response.count() > 0; });
+}
+
+std::string verdict_on_run(const Subject& subject) {
+  const Recording& run = subject.run;
+  std::int64_t jobs = 0;
+  std::int64_t misses = 0;
+  for (const TaskRecord& record : run.tasks) {
+    jobs += record.response.count();
+    misses += record.misses;
+  }
+  std::string text =
+      misses > 0 ? fmt::format("{} of {} {} jobs missed their deadlines.", misses, jobs,
+                               subject.provenance())
+      : met_deadlines(run)
+          ? fmt::format("All {} {} jobs met their deadlines.", jobs, subject.provenance())
+          : fmt::format("A {} job failed or never ended, or a chain was late.",
+                        subject.provenance());
+  if (!validate(run, subject.bounds).holds()) return "A bound was exceeded. " + text;
+  return text + (tested_every_bound(run, subject.bounds)
+                     ? " No bound was exceeded."
+                     : " Not every task was held against a bound.");
+}
+
+double cases_in(const TaskSet& set, const Plan& plan, Duration duration) {
+  double cases = 0;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const Duration each =
+        set.tasks[i].best_effort ? plan.cases_of(i).front().wcet : set.tasks[i].period;
+    cases += ratio(duration, each) * static_cast<double>(plan.tasks[i].case_count);
+  }
+  return cases;
+}
+
+Recording illustration(const TaskSet& set) {
+  constexpr double most_cases = 100'000;
+  const Plan plan = lower(set);
+  Duration duration = default_duration(set, 1_s);
+  if (const double cases = cases_in(set, plan, duration); cases > most_cases) {
+    duration = std::max(1_ns, scaled_down(duration, most_cases / cases));
+  }
+  Recorder recorder(set, max_kept_records);
+  recorder.close(Instant{} + duration);
+  simulate(set, plan, Scenario{}, duration, recorder);
+  Recording run = std::move(recorder.recording());
+  run.duration = duration;
+  return run;
+}
+
+std::string turn_name(const Subject& subject, const Case& of) {
+  return subject.traced ? subject.set().tasks[of.task].name : case_name(subject.set(), of);
+}
+
+}  // namespace takt::cli

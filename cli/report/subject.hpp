@@ -1,0 +1,58 @@
+// One task set and all that a report says of it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "takt/validation.hpp"
+
+namespace takt::cli {
+
+// What the verdict is about.
+enum class Question {
+  bounds,      // whether the bounds meet the deadlines; the run is only an illustration
+  run,         // whether the run's jobs met their deadlines
+  validation,  // whether they also kept their bounds
+};
+
+struct Subject {
+  Question question = Question::bounds;
+  Recording run{};
+  Bounds bounds{};
+  AnalysisOptions options{};
+  bool traced = false;  // the run comes from a profiler: its turns are not cases of the plan
+  std::vector<std::string> remarks{};
+
+  const TaskSet& set() const { return run.set; }
+  bool passes() const;
+
+  // At most `count` tasks, those nearest to a miss first. Best-effort tasks are left out.
+  std::vector<std::size_t> most_critical(std::size_t count) const;
+
+  // "measured" or "simulated".
+  std::string_view provenance() const { return run.measured ? "measured" : "simulated"; }
+};
+
+// Whether every task has a bound, and the run a job.
+bool tested_every_bound(const Recording& run, const Bounds& bounds);
+
+// What the run's jobs showed, in a sentence or two.
+std::string verdict_on_run(const Subject& subject);
+
+// About how many cases a simulation of this length runs.
+double cases_in(const TaskSet& set, const Plan& plan, Duration duration);
+
+// A short simulation with every stage at its wcet, for a report on a spec alone.
+Recording illustration(const TaskSet& set);
+
+// Each gives the whole text of a file.
+std::string html_page(const std::vector<Subject>& subjects);
+std::string junit_xml(const std::vector<Subject>& subjects);
+std::string perfetto_json(const std::vector<Subject>& subjects);
+std::string jobs_csv(const std::vector<Subject>& subjects);
+
+// What a turn of this case is called.
+std::string turn_name(const Subject& subject, const Case& of);
+
+}  // namespace takt::cli

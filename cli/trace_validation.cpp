@@ -1,0 +1,190 @@
+#include "trace_validation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "bounds_view.hpp"
+#include "table.hpp"
+#include "takt/display.hpp"
+#include "takt/import.hpp"
+#include "takt/recorder.hpp"
+
+namespace takt::cli {
+namespace {
+
+struct Numbered {
+  const TracedJob* job;
+  std::int64_t number;
+};
+using JobsByTask = std::vector<std::vector<Numbered>>;  // each task's slowest first
+
+JobsByTask by_task(const TaskSet& set, const TracedRun& traced) {
+  JobsByTask tasks(set.tasks.size());
+  for (const TracedJob& job : traced.jobs)
+    tasks[job.task].push_back({&job, std::ssize(tasks[job.task])});
+  for (auto& jobs : tasks) {
+    std::ranges::stable_sort(jobs, std::greater{},
+                             [](const Numbered& each) { return each.job->response().ns; });
+  }
+  return tasks;
+}
+
+// A trace does not say which stage a kernel belongs to, so each turn names its task's first case.
+Recording recording_of(const TaskSet& set, const TracedRun& traced, const JobsByTask& tasks) {
+  const Plan plan = lower(set);
+  std::vector<Job> jobs;
+  std::vector<Turn> turns;
+  for (const auto& own : tasks) {
+    for (const auto& [job, number] : own) {
+      jobs.push_back({job->task, number, job->arrival, job->start, job->finish});
+      for (const auto& [start, end] : job->busy) {
+        turns.push_back({number, job->arrival, start, start, end,
+                         static_cast<std::int32_t>(plan.tasks[job->task].first_case)});
+      }
+    }
+  }
+  std::ranges::sort(jobs, {}, [](const Job& job) { return job.finish.ns; });
+  std::ranges::sort(turns, {}, [](const Turn& turn) { return turn.end.ns; });
+  Recorder recorder(set, jobs.size());
+  for (const Job& job : jobs) recorder.on_job(job);
+  Recording run = std::move(recorder.recording());
+  run.measured = true;
+  run.duration = jobs.back().finish - Instant{};
+  run.machine.card = traced.card;
+  run.turns = std::move(turns);
+  return run;
+}
+
+std::span<const Numbered> over_bound(const std::vector<Numbered>& jobs, const TaskBound& bound) {
+  const auto within = std::ranges::partition_point(jobs, [&](const Numbered& each) {
+    return bound.worst && each.job->response() > *bound.worst;
+  });
+  return {jobs.begin(), within};
+}
+
+std::vector<std::string> remarks_on(const TaskSet& set, const TracedRun& traced,
+                                    const JobsByTask& tasks) {
+  std::vector<std::string> remarks = traced.remarks.hazards;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const Task& task = set.tasks[i];
+    if (tasks[i].empty()) {
+      remarks.push_back(fmt::format(
+          "{} is not in the trace, and was not checked. --frame TASK=RANGE names its range.",
+          task.name));
+    }
+    const auto early =
+        std::ranges::count_if(tasks[i], [](const Numbered& each) { return each.job->early; });
+    if (early == 0) continue;
+    remarks.push_back(
+        fmt::format("{} jobs of {} came sooner than its period of {} and its jitter allow.", early,
+                    task.name, display(task.period)));
+  }
+  if (set.policy != Policy::streams) {
+    remarks.emplace_back(
+        "These are the executor's bounds. An application on plain streams needs --policy streams.");
+  }
+  if (!set.platform.card.empty() && !traced.card.empty() && set.platform.card != traced.card) {
+    remarks.push_back(fmt::format("The trace is from {}, and the platform is for {}.", traced.card,
+                                  set.platform.card));
+  }
+  remarks.insert(remarks.end(), traced.remarks.notes.begin(), traced.remarks.notes.end());
+  return remarks;
+}
+
+void print_outliers(const Subject& subject, const JobsByTask& tasks) {
+  constexpr std::size_t most_shown = 5;  // for each task
+  Table table("<>>>>>>", {"task", "job", "arrival", "response", "host", "queueing", "execution"});
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const std::size_t over = over_bound(tasks[i], subject.bounds.tasks[i]).size();
+    const std::size_t shown =
+        std::min(std::clamp<std::size_t>(over, 1, most_shown), tasks[i].size());
+    for (const auto& [job, number] : std::span{tasks[i]}.first(shown)) {
+      table.add({subject.set().tasks[i].name, std::to_string(number),
+                 display(job->arrival - Instant{}), display(job->response()), display(job->host),
+                 display(job->queueing), display(job->execution)});
+    }
+  }
+  fmt::print("\nThe slowest jobs:\n\n");
+  table.print();
+}
+
+void print_text(const Subject& subject, const JobsByTask& tasks) {
+  const Recording& run = subject.run;
+  fmt::print("{}\ntraced for {}{}{}\n\n", heading_of(run.set), display(run.duration),
+             run.machine.card.empty() ? "" : " on ", run.machine.card);
+  Table table("<>>>>><", {"task", "jobs", "median", "worst", "bound", "misses", "verdict"});
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const TaskBound& bound = subject.bounds.tasks[i];
+    const Distribution& response = run.tasks[i].response;
+    const std::size_t over = over_bound(tasks[i], bound).size();
+    const auto time = [&](Duration value) { return tasks[i].empty() ? "-" : display(value); };
+    std::string verdict = tasks[i].empty() ? "not in the trace" : "holds";
+    if (!bound.worst) verdict = "no bound";
+    if (over > 0) verdict = fmt::format("VIOLATED by {} jobs", over);
+    table.add({run.set.tasks[i].name, std::to_string(response.count()),
+               time(response.quantile(0.5)), time(response.most()), bound_text(bound.worst),
+               std::to_string(run.tasks[i].misses), verdict});
+  }
+  table.print();
+  print_outliers(subject, tasks);
+  fmt::print("\n");
+  for (const std::string& remark : subject.remarks) fmt::print("  - {}\n", remark);
+  fmt::print("\n{}{}\n", subject.passes() ? "" : "NOT VALID. ", verdict_on_run(subject));
+}
+
+void print_json(const Subject& subject, const JobsByTask& tasks) {
+  using Json = nlohmann::ordered_json;
+  Json all = Json::array();
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const TaskBound& bound = subject.bounds.tasks[i];
+    const TaskRecord& record = subject.run.tasks[i];
+    const auto time = [&](Duration value) { return tasks[i].empty() ? Json() : Json(value.ns); };
+    Json violations = Json::array();
+    for (const auto& [job, number] : over_bound(tasks[i], bound)) {
+      violations.push_back({{"job", number},
+                            {"arrival_ns", job->arrival.ns},
+                            {"response_ns", job->response().ns},
+                            {"host_ns", job->host.ns},
+                            {"queueing_ns", job->queueing.ns},
+                            {"execution_ns", job->execution.ns}});
+    }
+    all.push_back({{"name", subject.set().tasks[i].name},
+                   {"jobs", tasks[i].size()},
+                   {"min_ns", time(record.response.least())},
+                   {"median_ns", time(record.response.quantile(0.5))},
+                   {"max_ns", time(record.response.most())},
+                   {"misses", record.misses},
+                   {"bound_ns", bound.worst ? Json(bound.worst->ns) : Json()},
+                   {"over_bound", violations.size()},
+                   {"violations", violations}});
+  }
+  const Json line{{"name", subject.set().name},
+                  {"measured", true},
+                  {"tasks", all},
+                  {"bounds_hold", validate(subject.run, subject.bounds).holds()},
+                  {"warnings", subject.remarks}};
+  fmt::print("{}\n", line.dump());
+}
+
+}  // namespace
+
+Subject validate_trace(const TaskSet& set, const std::string& trace,
+                       const std::vector<std::string>& frames, bool json) {
+  const TracedRun traced = traced_run(set, trace, frames);
+  const JobsByTask tasks = by_task(set, traced);
+  Subject subject{.question = Question::validation,
+                  .run = recording_of(set, traced, tasks),
+                  .bounds = analyze(set),
+                  .traced = true,
+                  .remarks = remarks_on(set, traced, tasks)};
+  if (json) {
+    print_json(subject, tasks);
+  } else {
+    print_text(subject, tasks);
+  }
+  return subject;
+}
+
+}  // namespace takt::cli

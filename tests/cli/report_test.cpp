@@ -1,0 +1,199 @@
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "support/program.hpp"
+#include "takt/files.hpp"
+
+namespace takt {
+namespace {
+
+using nlohmann::json;
+using testing::run_takt;
+using testing::Scratch;
+
+// `fast` arrives at 1 ms, waits until 3 ms behind a stage that cannot yield, and ends at 4 ms. Its
+// next job preempts the second stage at 6 ms.
+constexpr const char* spec = R"(
+name: '<b>&"set'
+platform: ideal
+tasks:
+  - {name: '=1+1, "fast"', period: 5ms, offset: 1ms, deadline: 4500us, stages: [{kernel: a, wcet: 1ms}]}
+  - name: '</script><img src=x onerror="document.title=`hacked`">'
+    period: 20ms
+    stages: [{kernel: '<!--<script>', wcet: 3ms, checkpoint: none}, {kernel: c, wcet: 4ms}]
+chains: [{name: '<i>', tasks: ['=1+1, "fast"']}]
+)";
+
+std::string text_of(const std::filesystem::path& file) {
+  return read_file(file, mebibytes(64));
+}
+
+std::string between(const std::string& text, const std::string& open, const std::string& close) {
+  const std::size_t start = text.find(open);
+  REQUIRE(start != std::string::npos);
+  const std::size_t from = start + open.size();
+  return text.substr(from, text.find(close, from) - from);
+}
+
+json timeline_of(const std::string& page) {
+  return json::parse(between(page, R"(<script type="application/json">)", "</script>"));
+}
+
+TEST_CASE("a page starts with the verdict, needs no other file and keeps names as text") {
+  const Scratch scratch;
+  const auto result = run_takt({"report", scratch.write("s.yaml", spec)});
+  CHECK(result.status == 0);
+  const std::string& page = result.out;
+  CHECK(page.find("Schedulable: every deadline is met.") < page.find("<h2>"));
+  for (const char* part :
+       {"Bounds against deadlines", "Timeline, simulated", "Response times, simulated", "Chains",
+        "Bounds under each policy", "Hash of the spec", "<title>blocking: 3 ms"}) {
+    CHECK_MESSAGE(page.find(part) != std::string::npos, std::string(part));
+  }
+  for (const char* part : {"<img", "<b>&\"", "<i><", "<!--", "http:", "https:", "measured</h2>"}) {
+    CHECK_MESSAGE(page.find(part) == std::string::npos, std::string(part));
+  }
+}
+
+TEST_CASE("the timeline has the worst job, its blocking and the preemptions") {
+  const Scratch scratch;
+  const json data = timeline_of(run_takt({"report", scratch.write("s.yaml", spec)}).out);
+  CHECK(data["worst"][0] == json{0, 1'000'000, 4'000'000, 0});
+  CHECK(data["blocking"][0] == json{0, 1'000'000, 3'000'000, 1});
+  CHECK(data["turns"][2] == json{1, 4'000'000, 6'000'000, 2, 0, 1});
+}
+
+TEST_CASE("the hash follows the spec's meaning, not its spelling") {
+  const Scratch scratch;
+  const auto hash = [&](const std::string& period) {
+    const auto file = scratch.write(
+        "s.yaml", "platform: ideal\ntasks: [{name: a, stages: [{kernel: k, wcet: 1ms}], period: " +
+                      period + "}]");
+    return between(run_takt({"report", file}).out, "<code>", "</code>");
+  };
+  CHECK(hash("2ms") == hash("2000 us"));
+  CHECK(hash("2ms") != hash("3ms"));
+}
+
+TEST_CASE("a long run makes a small page that still has its worst job") {
+  const Scratch scratch;
+  const auto file = scratch.write("s.yaml", R"(
+platform: ideal
+policy: non-preemptive
+tasks:
+  - {name: a, period: 10us, stages: [{kernel: k, wcet: 2us}]}
+  - {name: b, period: 10s, offset: 900009us, stages: [{kernel: k, wcet: 7us}]}
+)");
+  REQUIRE(run_takt({"simulate", file, "--duration", "1s", "--html", scratch.path("p")}).status ==
+          0);
+  const std::string page = text_of(scratch.path("p"));
+  CHECK(page.size() < 2'000'000);
+  CHECK_CONTAINS(between(page, "verdict pass\">", "<"), "All 100001 simulated jobs met");
+  const json data = timeline_of(page);
+  CHECK(data["worst"][0] == json{0, 900'010'000, 900'018'000, 90'001});
+  CHECK(data["blocking"].size() == 1);
+}
+
+TEST_CASE("a run is written as CSV and for Perfetto, and the same again from its saved file") {
+  const Scratch scratch;
+  const auto in = [&](const char* name) { return scratch.path(name).string(); };
+  REQUIRE(run_takt({"simulate", scratch.write("s.yaml", spec), "--duration", "10ms", "-o",
+                    in("run"), "--csv", in("csv"), "--perfetto", in("json")})
+              .status == 0);
+  std::istringstream rows(text_of(in("csv")));
+  std::string row;
+  std::getline(std::getline(rows, row), row);
+  CHECK(
+      row ==
+      R"("<b>&""set","'=1+1, ""fast""",0,simulated,completed,1000000,3000000,4000000,3000000,4500000,3999999,0,0,0)");
+
+  std::map<std::string, std::vector<json>> events;
+  const json trace = json::parse(text_of(in("json")));
+  for (const json& event : trace["traceEvents"]) events[event["ph"]].push_back(event);
+  CHECK(events["b"].size() == 3);
+  CHECK(events["e"].size() == 3);
+  REQUIRE(events["X"].size() == 5);
+  CHECK(events["X"][1]["name"] == R"(=1+1, "fast"/a)");
+  CHECK(events["X"][1]["ts"] == 3000);
+  CHECK(events["X"][1]["dur"] == 1000);
+
+  CHECK(run_takt({"report", in("run"), "--csv", in("again")}).status == 0);
+  CHECK(text_of(in("again")) == text_of(in("csv")));
+}
+
+TEST_CASE("JUnit fails exactly the tasks that may be late") {
+  const Scratch scratch;
+  const auto file = scratch.write("s.yaml", spec);
+  const auto xml = scratch.path("junit.xml");
+  CHECK(run_takt({"report", file, "--junit", xml}).status == 0);
+  CHECK_CONTAINS(text_of(xml),
+                 R"(<testsuite name="&#60;b&#62;&#38;&#34;set" tests="3" failures="0")");
+  CHECK(run_takt({"report", file, "--policy", "non-preemptive", "--junit", xml}).status == 1);
+  CHECK_CONTAINS(text_of(xml), R"(failures="1")");
+  CHECK_CONTAINS(text_of(xml), R"(fast&#34;"><failure message="bound 5 ms, deadline 4.5 ms"/>)");
+}
+
+TEST_CASE("a report never replaces an input or another output") {
+  const Scratch scratch;
+  const auto file = scratch.write("s.yaml", spec);
+  CHECK(run_takt({"report", file, "-o", file}).status == 2);
+  CHECK(run_takt({"report", file, "--csv", scratch.path("x"), "--junit", scratch.path("./x")})
+            .status == 2);
+  CHECK(run_takt({"simulate", file, "-o", scratch.path("x"), "--html", scratch.path("x")}).status ==
+        2);
+  CHECK(text_of(file) == spec);
+  CHECK_FALSE(std::filesystem::exists(scratch.path("x")));
+}
+
+bool has_chromium() {
+  return testing::run_command({"sh", "-c", "chromium --version"}).status == 0;
+}
+
+// The script uses the page as a reader would, and leaves what it saw in the title.
+constexpr const char* reader = R"(<script>
+const view = timelines[0];
+const span = () => Math.round(view.to - view.from);
+const pixel = (time, task) => {
+  const [x, y] = [view.x(time), view.y(task, 0.35)].map((at) => at * view.canvas.width / view.width);
+  return view.pen.getImageData(x, y, 1, 1).data.join(" ");
+};
+const seen = {opening: span(), blocked: pixel(2.1e6, 0), running: pixel(3.7e6, 0)};
+view.describe(view.x(2.1e6), view.y(0, 0.5));
+seen.hover = document.querySelector("output").textContent.split(" behind")[0];
+document.querySelector("[data-zoom]").click();
+seen.zoomed = span();
+const select = document.querySelector("select");
+select.selectedIndex = 1;
+select.dispatchEvent(new Event("change"));
+seen.other = span();
+seen.images = document.images.length;
+document.title = JSON.stringify(seen);
+</script>)";
+
+TEST_CASE("in a browser the timeline opens on the worst job, and zooms") {
+  if (!has_chromium()) {
+    MESSAGE("skipped: chromium is not installed");
+    return;
+  }
+  const Scratch scratch;
+  const auto page =
+      scratch.write("p.html", run_takt({"report", scratch.write("s.yaml", spec)}).out + reader);
+  const auto browser = testing::run_command(
+      {"timeout", "60", "chromium", "--headless", "--no-sandbox", "--disable-gpu",
+       "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+       "--user-data-dir=" + scratch.path("profile").string(), "--dump-dom",
+       "file://" + page.string()});
+  CHECK(json::parse(between(browser.out, "<title>", "</title>")) ==
+        json{{"opening", 4'000'000},
+             {"zoomed", 2'000'000},
+             {"other", 12'000'000},
+             {"blocked", "230 159 0 255"},
+             {"running", "0 114 178 255"},
+             {"hover", "2.000 ms"},
+             {"images", 0}});
+}
+
+}  // namespace
+}  // namespace takt
