@@ -39,7 +39,7 @@ Json explanation_json(const TaskSet& set, std::size_t task, const AnalysisOption
     json["terms"].push_back(
         {{"kind", name_of(term.kind)}, {"source", term.source}, {"time_ns", term.time.ns}});
   }
-  for (const Remedy& remedy : remedies(set, task, options)) {
+  for (const Remedy& remedy : find_remedies(set, task, options.method)) {
     json["remedies"].push_back({{"change", remedy.change},
                                 {"bound_ns", nanoseconds(remedy.bounds.tasks[task].worst)},
                                 {"schedulable", schedulable(remedy.changed, remedy.bounds)}});

@@ -7,7 +7,7 @@
 #include "bounds_view.hpp"
 #include "table.hpp"
 #include "takt/display.hpp"
-#include "takt/remedies.hpp"
+#include "time_limit.hpp"
 
 namespace takt::cli {
 namespace {
@@ -35,7 +35,7 @@ std::string side_effect(const TaskSet& set, const Bounds& before, const Remedy& 
 
 void print_remedies(const TaskSet& set, const Bounds& bounds, std::size_t task,
                     const AnalysisOptions& options) {
-  const std::vector<Remedy> found = remedies(set, task, options);
+  const std::vector<Remedy> found = find_remedies(set, task, options.method);
   if (found.empty()) {
     fmt::print("\nNo single change was found that meets its deadline; takt tune tries several.\n");
     return;
@@ -50,6 +50,11 @@ void print_remedies(const TaskSet& set, const Bounds& bounds, std::size_t task,
 }
 
 }  // namespace
+
+std::vector<Remedy> find_remedies(const TaskSet& set, std::size_t task, Method method) {
+  return within(10_s, "the search for remedies", {.method = method},
+                [&](const TuneOptions& options) { return remedies(set, task, options); });
+}
 
 std::string_view name_of(Term::Kind kind) {
   constexpr std::array names{"jitter",       "own work", "blocking",

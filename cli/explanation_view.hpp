@@ -1,12 +1,15 @@
 #pragma once
 
-#include "takt/analysis.hpp"
+#include "takt/remedies.hpp"
 
 namespace takt::cli {
 
 // The terms of a task's bound and, if it misses its deadline, what would have to change.
 void print_explanation(const TaskSet& set, const Bounds& bounds, std::size_t task,
                        const AnalysisOptions& options);
+
+// As many as are found in ten seconds.
+std::vector<Remedy> find_remedies(const TaskSet& set, std::size_t task, Method method);
 
 std::string_view name_of(Term::Kind kind);
 

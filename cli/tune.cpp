@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <memory>
 
 #include "analysis_arguments.hpp"
 #include "bounds_json.hpp"
 #include "bounds_view.hpp"
 #include "command.hpp"
-#include "progress.hpp"
 #include "spec_arguments.hpp"
 #include "table.hpp"
 #include "takt/display.hpp"
@@ -16,7 +14,7 @@
 #include "takt/files.hpp"
 #include "takt/spec.hpp"
 #include "takt/tuning.hpp"
-#include "takt/units.hpp"
+#include "time_limit.hpp"
 #include "words.hpp"
 
 namespace takt::cli {
@@ -33,29 +31,6 @@ struct Request {
   bool json = false;
 };
 
-// Stops a search at the time limit, and shows that it is alive until then.
-class Watch {
- public:
-  Watch(std::string_view work, Duration limit) : work_(work), limit_(limit.ns) {}
-
-  bool expired() const { return expired_; }
-
-  bool keep_going() {
-    if (progress_.due()) progress_.show(fmt::format("{}: {} analyses so far", work_, count_));
-    ++count_;
-    expired_ = std::chrono::steady_clock::now() - start_ > limit_;
-    return !expired_;
-  }
-
- private:
-  std::string_view work_;
-  std::chrono::nanoseconds limit_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  Progress progress_;
-  std::uint64_t count_ = 0;
-  bool expired_ = false;
-};
-
 TuneOptions options_of(const Request& request) {
   TuneOptions options{.method = method_named(request.method), .knobs = {}};
   for (const std::string& word : split(request.knobs, ',')) {
@@ -66,22 +41,6 @@ TuneOptions options_of(const Request& request) {
     throw InputError("--levels needs priorities among --change");
   }
   return options;
-}
-
-// Runs a search under the time limit, and says if that cut it short.
-template <class Search>
-auto within_limit(const Request& request, std::string_view work, Search search) {
-  TuneOptions options = options_of(request);
-  std::optional<Watch> watch(std::in_place, work, request.time_limit);
-  options.keep_going = [&] { return watch->keep_going(); };
-  auto result = search(options);
-  const bool expired = watch->expired();
-  watch.reset();
-  if (expired) {
-    fmt::print(stderr, "takt: {} stopped at the --time-limit of {}\n", work,
-               to_text(request.time_limit));
-  }
-  return result;
 }
 
 std::string factor_text(const std::optional<double>& factor) {
@@ -145,8 +104,8 @@ std::string destination_of(const Request& request) {
 Exit run(const Request& request) {
   const TaskSet set = request.specs.load_one();
   const std::string destination = destination_of(request);
-  Tuning tuning = within_limit(request, "the search",
-                               [&](const TuneOptions& options) { return tune(set, options); });
+  Tuning tuning = within(request.time_limit, "the search", options_of(request),
+                         [&](const TuneOptions& options) { return tune(set, options); });
   // What is reported is what the written file gives.
   const std::string yaml = to_yaml(tuning.set);
   tuning.set = parse_specs(yaml, "the tuned set").front();
@@ -156,9 +115,9 @@ Exit run(const Request& request) {
       passes && !destination.empty() && !(request.in_place && tuning.changes.empty());
   if (writes) write_file(destination, preamble(tuning) + yaml);
 
-  const Headroom room = within_limit(request, "the headroom", [&](const TuneOptions& options) {
-    return headroom(tuning.set, options);
-  });
+  const Headroom room =
+      within(request.time_limit, "the headroom", options_of(request),
+             [&](const TuneOptions& options) { return headroom(tuning.set, options); });
   if (request.json) {
     fmt::print("{}\n", tuning_json(tuning, room));
   } else {

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <iterator>
+#include <numeric>
 #include <sstream>
 
 #include "bench/timing.hpp"
@@ -35,8 +36,17 @@ TaskSet candidate(std::uint64_t seed) {
   TaskSet set = generate(recipe, 0.25 + 0.45 * dice.share(), draw(seed, 1));
   set.name = fmt::format("generated-{}", seed);
   set.policy = Policy::non_preemptive;
+  // Periods are rounded up further where the hyperperiod would pass 40 s.
+  constexpr std::int64_t most_steps = 8000;
+  std::int64_t hyperperiod = 1;
   for (Task& task : set.tasks) {
-    task.deadline = task.period = 5_ms * ceil_div(task.period, 5_ms);
+    std::int64_t steps = ceil_div(task.period, 5_ms);
+    while (std::lcm(hyperperiod, steps) > most_steps) ++steps;
+    hyperperiod = std::lcm(hyperperiod, steps);
+    task.deadline = task.period = 5_ms * steps;
+    Stage& stage = task.stages[0];
+    stage.wcet = std::min(stage.wcet, 3_ms);
+    stage.bcet = scaled_down(stage.wcet, recipe.bcet);
     if (offsets) task.offset = dice.from({}, task.period - 1_ns);
   }
   return set;
@@ -47,13 +57,10 @@ TaskSet candidate(std::uint64_t seed) {
 bool is_large(const TaskSet& set) {
   int reports = 0;
   const auto count = [&](double) {
-    if (++reports > 20) throw InputError("too large");
+    if (++reports > 10) throw InputError("too large");
   };
   try {
-    if (nptest_jobs(set).size() > 4'000'000 ||
-        !schedulable(set, analyze(set, {.method = Method::sporadic}))) {
-      return false;
-    }
+    if (!schedulable(set, analyze(set, {.method = Method::sporadic}))) return false;
     analyze(set, {.method = Method::exact, .progress = count});
   } catch (const InputError&) {
     return false;
@@ -63,7 +70,7 @@ bool is_large(const TaskSet& set) {
 
 std::vector<TaskSet> generated_sets() {
   std::vector<TaskSet> sets;
-  for (std::uint64_t seed = 1; sets.size() < 12; ++seed) {
+  for (std::uint64_t seed = 1; sets.size() < 10; ++seed) {
     if (TaskSet set = candidate(seed); is_large(set)) sets.push_back(std::move(set));
   }
   return sets;
@@ -96,6 +103,7 @@ int run(const std::string& nptest, const std::vector<TaskSet>& sets) {
     bool passes = false;
     const Duration ours = testing::best_time(
         [&] { passes = schedulable(set, analyze(set, {.method = Method::exact})); });
+    std::fflush(stdout);
     fmt::print("\n{:<16}{:>6}{:>11}", set.name, set.tasks.size(), display(ours));
     if (nptest.empty()) continue;
 

@@ -80,8 +80,9 @@ void run() {
     time_bounds({Policy::non_preemptive, Order::edf}, utilisation);
   }
   time_bounds({Policy::non_preemptive, Order::fifo}, 0.95);
+  time_bounds({Policy::streams}, 0.02);
+  time_bounds({Policy::streams}, 0.05);
   time_bounds({Policy::streams}, 0.1);
-  time_bounds({Policy::streams}, 0.3);
   const Recipe ten{.platform = *preset_platform("h100"), .stages = 3, .longest_period = 100_ms};
   time_simulator(generate(ten, 0.7, 1), "ten tasks", 600_s);
   time_simulator(load_spec(testing::source_path("examples/three-tasks.yaml")), "the three-task set",

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "takt/analysis.hpp"
+#include "takt/tuning.hpp"
 
 namespace takt {
 
@@ -16,7 +16,7 @@ struct Remedy {
 
 // Single changes, each of which is enough and about as small as it can be. They are found by
 // analysing changed sets, so they hold under any policy. Empty if the task meets its deadline.
-std::vector<Remedy> remedies(const TaskSet& set, std::size_t task,
-                             const AnalysisOptions& options = {});
+// Of the options it uses `method` and `keep_going`.
+std::vector<Remedy> remedies(const TaskSet& set, std::size_t task, const TuneOptions& options = {});
 
 }  // namespace takt

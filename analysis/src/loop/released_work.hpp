@@ -100,7 +100,8 @@ class ReleasedWork {
   // The list grows slowly with the sources, which balances the two kinds of pass.
   void list_near() {
     const std::size_t size = sources_.size();
-    const double ahead = std::min(static_cast<double>(longest_list + size / 32) / rate_, 1e18);
+    const std::size_t releases = longest_list + size / 32;
+    const double ahead = std::min(static_cast<double>(releases) / rate_, 1e18);
     const std::int64_t horizon =
         size <= longest_list ? INT64_MAX : latest_ + static_cast<std::int64_t>(ahead);
     std::size_t listed = 0;

@@ -8,6 +8,7 @@
 #include "takt/names.hpp"
 #include "takt/units.hpp"
 #include "tuning/edits.hpp"
+#include "tuning/judge.hpp"
 
 namespace takt {
 namespace {
@@ -16,11 +17,13 @@ constexpr std::size_t most_rivals = 3;
 
 class Search {
  public:
-  Search(const TaskSet& set, std::size_t task, const AnalysisOptions& options)
-      : set_(set), index_(task), task_(set.tasks[task]), options_{.method = options.method} {
-    // Dozens of analyses follow, each of which should stay within a budget.
-    if (options_.method == Method::exact) options_.method = Method::automatic;
-  }
+  Search(const TaskSet& set, std::size_t task, const TuneOptions& options)
+      : set_(set),
+        index_(task),
+        task_(set.tasks[task]),
+        // Hundreds of analyses follow, each of which should stay within a budget.
+        method_(options.method == Method::exact ? Method::automatic : options.method),
+        judge_(options) {}
 
   std::vector<Remedy> run() && {
     raise_priority();
@@ -48,14 +51,14 @@ class Search {
     };
     const auto value = furthest_passing(good, bad, [&](Value each) {
       const TaskSet changed = edited(each);
-      const auto bounds = try_analyze(changed, options_);
+      const auto bounds = judge_.bounds(changed, method_);
       return bounds && meets_deadline(changed.tasks[index_], bounds->tasks[index_]);
     });
     if (value) offer(describe(*value), edited(*value));
   }
 
   void offer(std::string change, TaskSet changed) {
-    auto bounds = try_analyze(changed, options_);
+    auto bounds = judge_.bounds(changed, method_);
     if (!bounds || !meets_deadline(changed.tasks[index_], bounds->tasks[index_])) return;
     found_.push_back({std::move(change), std::move(changed), std::move(*bounds)});
   }
@@ -204,11 +207,11 @@ class Search {
   }
 
   void relax_deadline() {
-    const auto bounds = try_analyze(set_, options_);
+    const auto bounds = judge_.bounds(set_, method_);
     if (!bounds || !bounds->tasks[index_].worst) return;
     // Under EDF a later deadline also gives a later bound.
     least_change(
-        *bounds->tasks[index_].worst * 64, task_.deadline,
+        std::min(*bounds->tasks[index_].worst, 1'000'000_s) * 64, task_.deadline,
         [&](TaskSet& set, Duration deadline) { set.tasks[index_].deadline = deadline; },
         [](Duration deadline) {
           return fmt::format("relax its deadline to {}", to_text(deadline));
@@ -237,14 +240,16 @@ class Search {
   const TaskSet& set_;
   std::size_t index_;
   const Task& task_;
-  AnalysisOptions options_;
+  Method method_;
+  Judge judge_;
   std::vector<Remedy> found_;
 };
 
 }  // namespace
 
-std::vector<Remedy> remedies(const TaskSet& set, std::size_t task, const AnalysisOptions& options) {
-  if (meets_deadline(set.tasks[task], analyze(set, options).tasks[task])) return {};
+std::vector<Remedy> remedies(const TaskSet& set, std::size_t task, const TuneOptions& options) {
+  if (meets_deadline(set.tasks[task], analyze(set, {.method = options.method}).tasks[task]))
+    return {};
   return Search(set, task, options).run();
 }
 
