@@ -1,6 +1,6 @@
 # A busy GPU need not be a working one. Each `most` leaves room for one of bulk's blocks on every
 # SM; each `split` then waits for those to end, since it needs the SM's shared memory set aside.
-# The set takes several times the sum of its kernels' times alone.
+# The set takes nearly twice the sum of its kernels' times alone.
 name: wasted-waves
 platform: h100
 policy: streams

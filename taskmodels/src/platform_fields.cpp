@@ -63,7 +63,7 @@ std::span<const PlatformField> platform_fields() {
       {"wave_gap", &Platform::wave_gap,
        "From a block's end to the start of the one that takes its place."},
       {"spreads_blocks", &Platform::spreads_blocks,
-       "Whether a block goes to an empty SM if there is one."},
+       "Whether a block goes to the SM with the most room for it."},
       {"memory_slowdown", &Platform::memory_slowdown,
        "The most that kernels on other SMs slow a memory-bound kernel."},
       {"compute_slowdown", &Platform::compute_slowdown,

@@ -71,6 +71,18 @@ class Accounts {
     return account;
   }
 
+  // The same, where each other kernel starves this task once, and not each own kernel the worst.
+  static Account starved_once(Account any_order) {
+    any_order.starving.clear();
+    for (Rival& rival : any_order.rivals) {
+      JobCost hogs;
+      for (const Kernel& kernel : rival.stream->kernels) add(hogs, kernel.hog);
+      finish(hogs, *rival.stream);
+      rival.per_job += hogs.total;
+    }
+    return any_order;
+  }
+
  private:
   Duration placing(const Kernel& kernel) const {
     return times(process_.block_dispatch, static_cast<double>(kernel.blocks));
@@ -216,8 +228,10 @@ std::vector<Account> Arguments::windows(std::size_t process, const Stream& own) 
     if (counts_kernels && can_pay(contenders, payer)) {
       accounts.push_back(build.by_area(contenders, payer));
     }
-    const bool differs = !counts_kernels || everyone.streams().size() > contenders.streams().size();
-    if (differs && can_pay(everyone, payer)) accounts.push_back(build.any_order(everyone, payer));
+    if (!can_pay(everyone, payer)) continue;
+    Account any_order = build.any_order(everyone, payer);
+    if (!any_order.starving.empty()) accounts.push_back(Accounts::starved_once(any_order));
+    accounts.push_back(std::move(any_order));
   }
   const Duration slice = processes_.size() > 1 ? longest_turn(platform_) : platform_.time_slice;
   for (Account& account : accounts) account.absence = {times(slice, others), platform_.own_slice};

@@ -135,24 +135,28 @@ bool BlockGpu::place_whole(Kernel& kernel) {
   return true;
 }
 
-// Blocks go to the emptiest SMs, one at a time. A scenario may pack them anywhere instead.
+// Blocks go one at a time to the SMs with the most room for them. Where none has room for a full
+// load, a scenario may pack them anywhere, as if the room had opened in another order.
 bool BlockGpu::place_some(Kernel& kernel) {
   std::int64_t room = 0;
   std::optional<std::size_t> chosen;
+  const int held = kernel.grid.held;
   const bool packs = draw_up_to(Delay::choice, 1) == 1;
   for (std::size_t g = 0; g < groups_.size(); ++g) {
     const int fit = room_in(groups_[g], kernel);
     if (fit == 0) continue;
     room += std::int64_t{fit} * groups_[g].sms;
-    const bool emptier = !chosen || warps_in(groups_[g]) < warps_in(groups_[*chosen]);
+    const bool emptier =
+        !chosen || std::pair{-fit, warps_in(groups_[g])} <
+                       std::pair{-room_in(groups_[*chosen], kernel), warps_in(groups_[*chosen])};
     const bool must_spread = platform_.spreads_blocks && chosen &&
-                             (groups_[g].cohorts.empty() || groups_[*chosen].cohorts.empty());
+                             (fit == held) != (room_in(groups_[*chosen], kernel) == held);
     if (packs && chosen && !must_spread ? draw_up_to(Delay::choice, 1) == 1 : emptier) chosen = g;
   }
   if (!chosen) return false;
 
   const Group& group = groups_[*chosen];
-  const bool spreads = !packs || (platform_.spreads_blocks && group.cohorts.empty());
+  const bool spreads = !packs || (platform_.spreads_blocks && room_in(group, kernel) == held);
   const std::int64_t fit = std::min<std::int64_t>(room_in(group, kernel), kernel.unplaced);
   const std::int64_t each = spreads && kernel.unplaced < room ? 1 : fit;
   std::int64_t sms = kernel.unplaced / each;

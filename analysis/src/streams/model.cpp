@@ -22,7 +22,8 @@ double real(std::int64_t count) {
 struct Company {
   bool any = false;
   bool memory_bound = false;
-  bool spread = false;
+  bool spread = false;  // no two of its blocks share an SM
+  bool apart = false;   // nor does any share one with another kernel's
 };
 
 class Modeller {
@@ -36,8 +37,11 @@ class Modeller {
   Process process(const std::vector<StreamPlace>& places) const {
     Process process{.sms = sms_,
                     .warps_per_sm = platform_.threads_per_sm / warp_size,
-                    .block_dispatch = platform_.block_dispatch,
-                    .spread = spread(places)};
+                    .block_dispatch = platform_.block_dispatch};
+    const bool spreads = spread(places);
+    const bool apart = spreads && std::ranges::all_of(places, [&](const StreamPlace& place) {
+                         return prefers_empty_sms(place.task);
+                       });
     std::set<std::size_t> owners;
     std::set<std::size_t> hungry;
     for (const StreamPlace& place : places) {
@@ -46,7 +50,7 @@ class Modeller {
     }
     for (const StreamPlace& place : places) {
       const Company company{owners.size() > 1, hungry.size() > hungry.count(owner_of(place.task)),
-                            process.spread};
+                            spreads, apart};
       process.streams.push_back(stream(place, company));
     }
     process.least_split = least_split(process);
@@ -71,6 +75,17 @@ class Modeller {
     });
   }
 
+  // Any other block on an SM leaves less room for these, so an empty one has the most.
+  bool prefers_empty_sms(std::size_t task) const {
+    const Room sm = empty_sm(platform_);
+    return std::ranges::all_of(plan_.cases_of(task), [&](const Case& of) {
+      const int held = occupancy(platform_, set_.tasks[task], stage_of(of)).least;
+      return held == sm.blocks ||
+             held * block_needs(platform_, stage_of(of).shape).warps == sm.warps;
+    });
+  }
+
+  // A block goes to the SM with the most room for it, and there is always an empty one.
   bool spread(const std::vector<StreamPlace>& places) const {
     std::int64_t at_once = 0;
     for (const StreamPlace& place : places) {
@@ -121,7 +136,9 @@ class Modeller {
                    kernel.needs.registers / kernel.needs.warps * empty_sm(platform_).warps <=
                        platform_.registers_per_sm;
     if (stage.load == Load::compute && kernel.needs.warps >= schedulers_per_sm) {
-      kernel.most_idle = 1 - 1 / std::max(1.0, platform_.lone_block_slowdown);
+      // Twice the warps were measured to leave less than half as much unused.
+      kernel.most_idle = (1 - 1 / std::max(1.0, platform_.lone_block_slowdown)) *
+                         schedulers_per_sm / real(kernel.needs.warps);
     }
     kernel.saturating = stage.load == Load::compute || stage.load == Load::memory;
 
@@ -137,7 +154,7 @@ class Modeller {
     kernel.dragged =
         times(kernel.block, kernel.timed ? 1 : std::max(1.0, platform_.compute_slowdown));
     kernel.run = std::min(times(kernel.block, waves - 1), kernel.work) + kernel.dragged;
-    if (company.spread) kernel.hog = {};
+    if (company.apart) kernel.hog = {};
     const double warps_held =
         real(std::min<std::int64_t>(kernel.held.least, kernel.blocks) * kernel.needs.warps);
     kernel.hog_density = times(kernel.hog, real(platform_.threads_per_sm / warp_size) / warps_held);

@@ -70,7 +70,6 @@ struct Process {
   Duration block_dispatch{};
   double most_idle = 1;          // the share of a half-full SM's throughput that can go unused
   std::int64_t least_split = 0;  // the shared memory that every SM has set aside
-  bool spread = false;           // every block has an SM to itself
 };
 
 // `plan` has one resource.

@@ -23,7 +23,8 @@ void measure_launches(Lab& lab) {
     while (since(call) < 200_us) {
     }
   }
-  lab.platform.launch_latency = figure_from("launch_latency", latencies, lab.options, lab.result);
+  lab.platform.launch_latency =
+      host_figure_from("launch_latency", latencies, lab.options, lab.result);
 }
 
 // Kernels wait behind a first one, each with the signal that follows a bound stage.

@@ -68,7 +68,7 @@ struct Platform {
   Duration stream_gap{};       // a kernel's end to the next in its stream being ready
   Duration block_dispatch{};   // placing one block
   Duration wave_gap{};         // a block's end to the start of the one that takes its place
-  bool spreads_blocks = true;  // a block goes to an empty SM if there is one
+  bool spreads_blocks = true;  // a block goes to the SM with the most room for it
 
   // Kernels side by side. Each is a factor on a time, and at least 1.
   double memory_slowdown = 1;      // of a memory-bound kernel, by others on other SMs
