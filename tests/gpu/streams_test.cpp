@@ -1,7 +1,9 @@
 // Plain streams, processes and partitions on a real card.
+#include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <random>
 
 #include "gpu/card.hpp"
@@ -112,4 +114,29 @@ TEST_CASE("fresh random sets in partitions stay within their bounds") {
     }
     return set;
   });
+}
+
+TEST_CASE("a bound stage on a stream is called for each job, with its parameters and retries") {
+  Executor executor(on_this_card(R"(
+policy: streams
+tasks:
+  - {name: t, period: 5ms, retries: 1, stages: [{kernel: k, wcet: 200us}]}
+)"),
+                    {.duration = 100_ms});
+  executor.set_ring("t", 2, std::int32_t{1});
+  // Every other call reports a fault, by copying its parameter block, which holds 1.
+  std::atomic<int> calls{0};
+  executor.bind("t", "k", [&](const Call& call) {
+    if (calls++ % 2 != 0) return;
+    cudaMemcpyAsync(call.fault, call.parameter_block, sizeof(int), cudaMemcpyDefault, call.stream);
+  });
+  std::atomic<int> retried{0};
+  executor.on_completion("t", [&](const Completion& done) {
+    if (done.job.end == JobEnd::completed && done.job.retries == 1) ++retried;
+  });
+  executor.start();
+  executor.run_for(100_ms);
+  executor.stop();
+  CHECK(retried == 20);
+  CHECK(calls == 2 + 2 * 20);  // each slot is warmed up once
 }
