@@ -11,6 +11,7 @@
 #include "explanation_view.hpp"
 #include "policy_comparison.hpp"
 #include "progress.hpp"
+#include "report/reports.hpp"
 #include "spec_arguments.hpp"
 #include "takt/error.hpp"
 #include "takt/files.hpp"
@@ -23,6 +24,7 @@ namespace {
 
 struct Request {
   SpecArguments specs;
+  ReportArguments reports;
   std::string method = "auto";
   std::string explained;
   std::string witness;
@@ -86,6 +88,7 @@ Exit analyze_sets(const Request& request) {
     explained[i] = task_named(sets[i], request.explained);
   }
   const AnalysisOptions options = request.options();
+  Reports reports(request.reports, request.specs, {request.witness});
   bool all_pass = true;
   for (std::size_t i = 0; i < sets.size(); ++i) {
     const auto [bounds, time] = timed_analysis(sets[i], options);
@@ -98,7 +101,9 @@ Exit analyze_sets(const Request& request) {
       if (explained[i]) print_explanation(sets[i], bounds, *explained[i], options);
     }
     if (!request.witness.empty()) write_witness(request, sets[i], bounds);
+    reports.add(sets[i], bounds, options);
   }
+  reports.write();
   return all_pass ? Exit::ok : Exit::failed;
 }
 
@@ -138,6 +143,7 @@ Exit compare_policies(const Request& request) {
   SpecArguments specs = request.specs;
   specs.policy.clear();
   const std::vector<TaskSet> sets = specs.load();
+  Reports reports(request.reports, specs);
   const std::vector variants{load_variant(specs, Policy::streams),
                              load_variant(specs, Policy::non_preemptive),
                              load_variant(specs, Policy::preemptive)};
@@ -149,11 +155,13 @@ Exit compare_policies(const Request& request) {
       if (column.policy != sets[i].policy) continue;
       if (column.set == nullptr) throw InputError(column.refusal);
       all_pass = schedulable(*column.set, column.bounds) && all_pass;
+      reports.add(*column.set, column.bounds, request.options());
     }
     if (request.json) continue;
     if (i > 0) fmt::print("\n");
     print_comparison(sets[i], columns);
   }
+  reports.write();
   return all_pass ? Exit::ok : Exit::failed;
 }
 
@@ -169,6 +177,7 @@ std::function<Exit()> declare(Arguments& arguments) {
   arguments.option("--memory-limit", request->memory_limit,
                    "The most that the exact search may use");
   arguments.flag("--json", request->json, "Print one line of JSON for each task set");
+  request->reports.declare(arguments);
   return [request] {
     return request->specs.policy == "all" ? compare_policies(*request) : analyze_sets(*request);
   };

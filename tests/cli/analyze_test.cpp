@@ -78,6 +78,10 @@ TEST_CASE_FIXTURE(WithSpec, "--witness writes the schedule of a miss, but never 
   const Finished done = run_takt({"analyze", spec, "--witness", scratch.path("miss.txt")});
   CHECK_CONTAINS(done.out, "Job 0 of control takes 2.2ms against a deadline of 1ms");
   CHECK_CONTAINS(read_file(scratch.path("miss.txt"), mebibytes(1)), "3200000 control/solve");
+  const Finished replayed =
+      run_takt({"simulate", spec, "--replay", scratch.path("miss.txt"), "--json"});
+  CHECK(replayed.status == 1);
+  CHECK(nlohmann::json::parse(replayed.out)["tasks"][0]["max_ns"] == 2'200'000);
   CHECK(run_takt({"analyze", spec, "--witness", spec}).status == 2);
 }
 

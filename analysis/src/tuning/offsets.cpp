@@ -15,7 +15,9 @@ std::vector<Duration> footprints(const TaskSet& set) {
   std::vector<Duration> times;
   times.reserve(set.tasks.size());
   for (const Task& task : set.tasks) times.push_back(task.jitter + set.platform.epoch_gap);
-  for (const Case& piece : plan.cases) times[piece.task] += set.platform.handoff + piece.wcet;
+  for (const Case& piece : plan.cases) {
+    times[piece.task] += plan.resources[piece.resource].handoff + piece.wcet;
+  }
   return times;
 }
 
