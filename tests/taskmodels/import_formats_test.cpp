@@ -149,7 +149,7 @@ TEST_CASE("a cuda_gpu_trace CSV is read by its header, and its rounded sizes are
   const std::string rows =
       "10.000,30.000,1,,,,,,,,,,1.049,Pinned,Device,A10 (0),1,,13,[CUDA memcpy Host-to-Device]\r\n"
       "50.000,70.500,2,4,2,1,32,1,1,20,0.016,0.000,,,,A10 (0),1,,13,\"f<a, b>(int, int)\"\r\n";
-  const Task task = set_from(header + rows + "\r\n").tasks[0];
+  const Task task = set_from(header + " " + rows + "  \r\n").tasks[0];
   REQUIRE(task.stages.size() == 2);
   CHECK(task.stages[0].kind == StageKind::upload);
   CHECK(task.stages[0].size == Bytes{1'049'500});

@@ -138,6 +138,8 @@ TEST_CASE("a written set reads back equal, under every policy") {
 TEST_CASE("a file as Windows saves it gives the same set") {
   const std::string crlf = std::regex_replace(every_key, std::regex("\n"), "\r\n");
   CHECK(parse("\xef\xbb\xbf" + crlf) == parse(every_key));
+  CHECK(parse("# CR alone" + std::regex_replace(every_key, std::regex("\n"), "\r")) ==
+        parse(every_key));
 
   const std::string plain =
       "platform: ideal\ntasks: [{name: a, period: 2ms, stages: [{cpu: c, wcet: 1ms}]}]\n";

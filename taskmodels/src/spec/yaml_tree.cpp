@@ -194,6 +194,17 @@ void refuse_endless_brackets(std::string_view text, const std::string& file) {
   }
 }
 
+// A CR alone ends a line in YAML but not in yaml-cpp, where a comment would swallow the next line.
+// Text with zero bytes is UTF-16 or UTF-32, whose bytes mean something else.
+std::string with_line_feeds(std::string_view text) {
+  std::string result(text);
+  if (text.find('\0') != std::string_view::npos) return result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && !text.substr(i + 1).starts_with('\n')) result[i] = '\n';
+  }
+  return result;
+}
+
 }  // namespace
 
 void fail(const YamlNode& at, std::string_view cause) {
@@ -202,7 +213,7 @@ void fail(const YamlNode& at, std::string_view cause) {
 
 YamlFile::YamlFile(std::string_view text, std::string name) : name_(std::move(name)) {
   refuse_endless_brackets(text, name_);
-  std::istringstream input{std::string(text)};
+  std::istringstream input(with_line_feeds(text));
   Builder builder(name_, nodes_, documents_);
   try {
     YAML::Parser parser(input);

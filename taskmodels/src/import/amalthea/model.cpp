@@ -117,7 +117,8 @@ std::vector<Element> Model::follow_all(Element from, const char* feature,
       throw InputError(fmt::format(
           "{} refers to {}, which is not among the model's {}. If the model is split, give all its "
           "files",
-          in_quotes(name_of(from)), in_quotes(reference.name), path.substr(path.find('/') + 1)));
+          in_quotes(name_of(from).empty() ? from.name() : name_of(from)), in_quotes(reference.name),
+          path.substr(path.find('/') + 1)));
     }
     targets.push_back(found->second);
   }

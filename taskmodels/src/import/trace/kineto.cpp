@@ -32,10 +32,10 @@ Card card_of(const Record& device) {
           .shared_memory_per_sm = {small(device.own("sharedMemPerMultiprocessor"))}};
 }
 
-// "stream 7" or 7.
+// Without the argument, the thread is "stream 7" or 7.
 int stream_of(const Record& event) {
-  std::string_view text = event.nested("stream");
-  if (text.empty()) text = event.own("tid");
+  if (const auto stream = event.nested("stream"); !stream.empty()) return small(stream);
+  const std::string_view text = event.own("tid");
   return small(text.substr(text.find_last_not_of("0123456789") + 1));
 }
 

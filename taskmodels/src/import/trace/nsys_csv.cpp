@@ -27,7 +27,12 @@ Cells split(const std::string& line, char delimiter) {
     throw InputError("the row is truncated: a quote is open");
   const boost::escaped_list_separator<char> separator("", std::string{delimiter}, "\"");
   const boost::tokenizer cells(line, separator);
-  return {cells.begin(), cells.end()};
+  Cells trimmed(cells.begin(), cells.end());
+  for (std::string& cell : trimmed) {
+    cell.erase(cell.find_last_not_of(' ') + 1);
+    cell.erase(0, cell.find_first_not_of(' '));
+  }
+  return trimmed;
 }
 
 long double scale_of(const std::string& unit) {
@@ -45,12 +50,13 @@ class Table {
  public:
   // nullopt if the line is not the header.
   static std::optional<Table> from_header(const std::string& line) {
-    const std::size_t stream = line.find("Strm");
-    if (stream == std::string::npos || line.find("Duration") == std::string::npos) return {};
-    const std::size_t delimiter = line.find_first_of(",;\t", stream);
+    if (line.find("Strm") == std::string::npos || line.find("Duration") == std::string::npos)
+      return {};
+    const std::size_t delimiter = line.find_first_of(",;\t");
     if (delimiter == std::string::npos) {
       throw InputError("this is the report as a table: run nsys stats with --format csv");
     }
+    if (line.find('\r') != std::string::npos) throw InputError("its lines end in CR, not in LF");
     Table table;
     table.delimiter_ = line[delimiter];
     for (const std::string& heading : split(line, table.delimiter_)) {
@@ -59,6 +65,9 @@ class Table {
       if (name_end != std::string::npos) unit = heading.substr(heading.find_last_of(" (:_") + 1);
       if (unit.ends_with(')')) unit.pop_back();
       table.columns_[heading.substr(0, name_end)] = {table.width_++, unit};
+    }
+    for (const char* name : {"Start", "Duration", "Strm", "Name"}) {
+      if (!table.columns_.contains(name)) throw InputError("there is no column " + in_quotes(name));
     }
     return table;
   }
