@@ -23,7 +23,7 @@ tasks:
     period: 10.007ms
     priority: 3
     stages:
-      - &camera {kernel: layer0, wcet: 400us, bcet: 380us, checkpoint: 15us, load: compute, blocks: 2112, threads: 512, registers: 16, shared_memory: 0KiB}
+      - &camera {kernel: layer0, wcet: 405us, bcet: 380us, checkpoint: 15us, load: compute, blocks: 2112, threads: 512, registers: 16, shared_memory: 0KiB}
       - {<<: *camera, kernel: layer1}
       - {<<: *camera, kernel: layer2}
       - {<<: *camera, kernel: layer3}
@@ -35,7 +35,7 @@ tasks:
     period: 50.021ms
     priority: 0
     stages:
-      - &lidar {kernel: pass0, wcet: 1.49ms, bcet: 1.4ms, checkpoint: 15us, load: compute, blocks: 1584, threads: 512, registers: 16, shared_memory: 0KiB}
+      - &lidar {kernel: pass0, wcet: 1.517ms, bcet: 1.4ms, checkpoint: 15us, load: compute, blocks: 1584, threads: 512, registers: 16, shared_memory: 0KiB}
       - {<<: *lidar, kernel: pass1}
       - {<<: *lidar, kernel: pass2}
       - {<<: *lidar, kernel: pass3}
