@@ -19,7 +19,7 @@ tasks:
     release: trigger
     clock_tolerance: 100ppm
     stages:
-      - {kernel: spectrum, wcet: 300us, max_piece: 150us, pieces: [150us, 150us]}
+      - {kernel: spectrum, max_piece: 100us, pieces: [100us, 100us, 100us, 100us, 50us]}
   - name: camera
     rate: 30Hz
     jitter: 3ms
@@ -27,4 +27,8 @@ tasks:
     release: trigger
     clock_tolerance: 100ppm
     stages:
-      - {kernel: network, wcet: 1200us, max_piece: 150us, pieces: [150us, 150us, 150us, 150us, 150us, 150us, 150us, 150us]}
+      - kernel: network
+        max_piece: 100us
+        pieces: [75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us,
+                 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us,
+                 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us, 75us]

@@ -1,0 +1,205 @@
+// The choose kernel's code and the host's end of its rings, against a model of the GPU.
+#include "loop/chooser.hpp"
+
+#include "loop/link.hpp"
+#include "loop/setup.hpp"
+#include "support/check.hpp"
+#include "support/random_sets.hpp"
+#include "takt/coordinator.hpp"
+#include "takt/recorder.hpp"
+#include "takt/validation.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+
+namespace {
+
+constexpr std::int64_t origin = 1'700'000'000'000'000'000;  // the GPU's clock counts from 1970
+constexpr std::int64_t launch_ns = 2'000;
+constexpr std::int64_t clock_read_ns = 250;
+
+Platform model_platform() {
+  return {.handoff = 8_us,
+          .kernel_gap = 1_us,
+          .epoch = 3_ms,
+          .epoch_gap = 8_us,
+          .signal_latency = 4_us,
+          .host_handoff = 8_us,
+          .wake_up = 8_us};
+}
+
+// One thread plays the GPU, the feeder and the coordinator. Time passes in steps, after each of
+// which the host has its turn.
+class ModelGpu : public Server, public dispatch::Solo {
+ public:
+  ModelGpu(const TaskSet& set, const Plan& plan, Instant horizon)
+      : plan_(plan),
+        board_(set, plan, 0, horizon),
+        setup_(loop::setup_for(set, board_, {.fault_chance = 0.2})),
+        inbox_(setup_.grant_mask + 1),
+        grants_(inbox_.size()),
+        notices_(inbox_.size()),
+        turns_(1024),  // small, so that it wraps
+        link_(setup_.board, mailbox_, grants_, notices_, turns_),
+        left_(plan.cases.size()) {
+    for (std::size_t i = 0; i < plan.cases.size(); ++i)
+      stamps_.push_back(plan.cases[i].checkpoint || i % 2 == 0 ? 1 : 0);
+    setup_.state = &state_;
+    setup_.control = &control_;
+    setup_.stamps = stamps_.data();
+    setup_.inbox = inbox_.data();
+    setup_.mailbox = &mailbox_;
+    setup_.grants = grants_.data();
+    setup_.notices = notices_.data();
+    setup_.turns = turns_.data();
+    setup_.turn_mask = turns_.size() - 1;
+  }
+
+  void run_until(Instant end, Coordinator& host) {
+    host_ = &host;
+    while (now_ < origin + end.ns) {
+      launched_.reset();
+      loop::Chooser<ModelGpu>(setup_, *this).run();
+      pass(launch_ns);
+      if (launched_) run_case(*launched_);
+      if (mailbox_.paused != mailbox_.resumed) serve_pause(end);
+    }
+  }
+
+  std::uint64_t launches() const { return mailbox_.launches_ended; }
+
+  // The coordinator's side.
+  void grant(const Grant& grant, Instant /*now*/) override { link_.post(grant); }
+  std::optional<Turn> poll(Instant /*now*/) override { return link_.receive(); }
+  void settle(Instant /*now*/) override {}
+
+  // The chooser's side.
+  std::int64_t own_clock() { return pass(clock_read_ns); }
+  std::int64_t clock() { return own_clock(); }
+  static auto read(const auto& word) { return word; }
+  static void write(auto& word, auto value) { word = value; }
+  static auto share(auto value) { return value; }
+  static void meet() {}
+  static void release() {}
+  static void read_grants(const loop::Setup& setup, std::uint64_t first, int count) {
+    for (int i = 0; i < count; ++i) setup.inbox[i] = setup.grants[(first + i) & setup.grant_mask];
+  }
+  static void write_turn(loop::SealedTurn& to, const loop::SealedTurn& turn) { to = turn; }
+  void launch(int case_index, int /*slot*/) { launched_ = case_index; }
+  void launch_probe() { launched_ = -1; }
+  static void launch_self() {}
+
+ private:
+  std::int64_t pass(std::int64_t ns) {
+    for (const std::int64_t end = now_ + ns; now_ < end;) {
+      now_ = std::min(end, now_ + 1'000);
+      host_->step(Instant{now_ - origin});
+    }
+    return now_;
+  }
+
+  bool must_give_way() const {
+    if (now_ >= control_.give_way_at) return true;
+    for (std::uint64_t i = control_.notices_seen;
+         control_.posted != nullptr && i < *control_.posted; ++i) {
+      if (control_.notices[i & control_.notice_mask].urgency < control_.urgency) return true;
+    }
+    return false;
+  }
+
+  void run_case(int index) {
+    control_.started = now_;
+    if (index >= 0) {
+      const Case& of = plan_.cases[index];
+      std::int64_t& left = left_[index];
+      if (left == 0) left = of.wcet.ns;
+      while (left > 0 && !must_give_way()) {
+        const std::int64_t tile = std::min(left, of.checkpoint.value_or(of.wcet).ns);
+        pass(tile);
+        left -= tile;
+      }
+      control_.preempted = left > 0 ? 1 : 0;
+    }
+    control_.ended = now_;
+    pass(launch_ns);
+  }
+
+  void serve_pause(Instant end) {
+    const loop::Pause& pause = mailbox_.pause;
+    if (pause.case_index >= 0)
+      pass((plan_.cases[pause.case_index].wcet - model_platform().host_handoff).ns);
+    while (pause.case_index < 0 && Instant{now_ - origin} < std::min(pause.until, end) &&
+           mailbox_.posted == pause.grants_read) {
+      pass(1'000);
+    }
+    mailbox_.resumed = mailbox_.paused;
+  }
+
+  const Plan& plan_;
+  dispatch::BoardStorage board_;
+  loop::Setup setup_;
+  loop::State state_{.origin = origin, .probes_left = 3};
+  loop::Mailbox mailbox_;
+  TurnControl control_;
+  std::vector<std::uint8_t> stamps_;
+  std::vector<Grant> inbox_;
+  std::vector<Grant> grants_;
+  std::vector<Notice> notices_;
+  std::vector<loop::SealedTurn> turns_;
+  loop::Link link_;
+  std::vector<std::int64_t> left_;
+  std::optional<int> launched_;
+  Coordinator* host_ = nullptr;
+  std::int64_t now_ = origin - 100'000;
+};
+
+}  // namespace
+
+TEST_CASE(
+    "the choose kernel runs every job within its bound, breaks no assumption, and keeps ending") {
+  const Instant horizon = Instant{} + 30_ms;
+  int checked = 0;
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+    CAPTURE(seed);
+    const TaskSet set = random_set(seed, {.platform = model_platform(),
+                                          .longest_period = 4_ms,
+                                          .most_load = 0.6,
+                                          .shortest_stage = 10_us});
+    const Plan plan = lower(set);
+    std::vector<std::unique_ptr<Server>> servers;
+    auto& gpu = static_cast<ModelGpu&>(
+        *servers.emplace_back(std::make_unique<ModelGpu>(set, plan, horizon)));
+    Recorder recorder(set, 0);
+    const Scenario periodic;
+    Coordinator coordinator(set, plan, periodic, servers, recorder, {.horizon = horizon});
+    gpu.run_until(horizon + 15_ms, coordinator);
+
+    const Recording& run = recorder.recording();
+    const Bounds bounds = analyze(set);
+    CHECK(validate(run, bounds).holds());
+    for (const BreachRecord& breach : run.breaches) FAIL_CHECK(describe(set, plan, breach.worst));
+    CHECK(gpu.launches() >= 5);
+    for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+      if (!bounds.tasks[i].worst || *bounds.tasks[i].worst > 15_ms) continue;
+      const TaskRecord& task = run.tasks[i];
+      CHECK(task.response.count() + task.dropped + task.failed ==
+            ceil_div(horizon - Instant{} - set.tasks[i].offset, set.tasks[i].period));
+      ++checked;
+    }
+  }
+  CHECK(checked > 150);
+}
+
+TEST_CASE("the host takes a turn only when all of it has arrived, and only once") {
+  loop::Mailbox mailbox;
+  std::vector<loop::SealedTurn> ring(1);
+  loop::Link link({}, mailbox, {}, {}, ring);
+  CHECK_FALSE(link.receive());
+
+  const Turn turn{.job = 7, .end = {900}};
+  ring[0] = {{.job = 7}, loop::seal_of(turn, 0)};
+  CHECK_FALSE(link.receive());
+  ring[0].turn.end = turn.end;
+  CHECK(link.receive().value().end == turn.end);
+  CHECK_FALSE(link.receive());
+}
