@@ -115,7 +115,9 @@ class Generator {
     std::vector<Task*> order;
     order.reserve(set_.tasks.size());
     for (Task& task : set_.tasks) order.push_back(&task);
-    if (by_period) std::ranges::stable_sort(order, std::greater{}, &Task::period);
+    if (by_period) {
+      std::ranges::sort(order, {}, [](Task* task) { return std::pair(-task->period.ns, task); });
+    }
     int priority = 0;
     for (Task* task : order) {
       task->priority = priority;
