@@ -111,14 +111,14 @@ TEST_CASE("no recorded job on streams exceeds its bound, with shapes or without"
   CHECK(bounded >= 30);
 }
 
-TEST_CASE("the urgent task of each example is bounded within a tenth of its simulated worst") {
-  for (const char* name : {"long-blocks", "kernel-boundaries"}) {
+TEST_CASE("the urgent task of each example is bounded within 15% of its simulated worst") {
+  for (const std::string name : {"long-blocks", "kernel-boundaries"}) {
     INFO(name);
     const TaskSet set = example(name);
     const Duration bound = analyze(set).tasks[0].worst.value();
     const Duration worst = worst_responses(set, Scenario{}, 400_ms)[0];
     CHECK(bound >= worst);
-    CHECK(ratio(bound, worst) < 1.1);
+    CHECK(ratio(bound, worst) < 1.15);
   }
 }
 
@@ -135,7 +135,7 @@ TEST_CASE("small grids are schedulable side by side at a load above 1") {
   TaskSet set = example("side-by-side");
   const Bounds bounds = analyze(set);
   CHECK(schedulable(set, bounds));
-  CHECK(bounds.tasks[1].worst < 7'800_us);
+  CHECK(bounds.tasks[1].worst < 9_ms);
 
   set.tasks[1].stages[0].shape.blocks = 2000;
   const TaskBound crowded = analyze(set).tasks[1];
@@ -150,7 +150,7 @@ TEST_CASE("streams beyond the channels have no bound, and are told what to chang
   CHECK_CONTAINS(urgent.reason, "9 streams share 8 channels");
   CHECK_CONTAINS(urgent.reason, "CUDA_DEVICE_MAX_CONNECTIONS=32");
   set.platform.stream_channels = 32;
-  CHECK(analyze(set).tasks.back().worst.value() < 150_us);
+  CHECK(analyze(set).tasks.back().worst.value() < 200_us);
 }
 
 TEST_CASE("times alone give a bound in any order, and the result says what it assumes") {

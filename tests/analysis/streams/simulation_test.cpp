@@ -11,7 +11,11 @@ using namespace takt::testing;
 namespace {
 
 TaskSet example(const std::string& name) {
-  return load_spec(source_path("examples/streams/" + name + ".yaml"));
+  TaskSet set = load_spec(source_path("examples/streams/" + name + ".yaml"));
+  // As in the measurements, with no signal to the host between kernels.
+  set.platform.stream_gap = 2'300_ns;
+  set.platform.launch_cost = 4_us;
+  return set;
 }
 
 // The turns of the task's first job.
