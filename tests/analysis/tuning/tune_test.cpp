@@ -116,7 +116,7 @@ tasks:
 
 TEST_CASE("a smaller chunk lets an urgent upload past a long one") {
   const Tuning tuning = tune(parse(R"(
-platform: {base: h100, copy_chunk: 64MiB}
+platform: {base: ideal, upload_bandwidth: 45GB/s, copy_latency: 15us, copy_chunk: 64MiB}
 policy: non-preemptive
 tasks:
   - {name: urgent, period: 10ms, deadline: 500us, stages: [{upload: small, size: 1MiB}]}
