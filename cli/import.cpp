@@ -20,6 +20,7 @@ struct Request {
   SpecArguments inputs;  // its files are traces
   std::vector<std::string> periods;
   std::string margin;
+  std::string group = to_text(ImportOptions{}.group);  // text, because it may be zero
   std::string output;
   ImportOptions options;
 };
@@ -63,6 +64,7 @@ Exit run(Request& request) {
   for (const std::string& text : request.periods) options.periods.push_back(parse_period(text));
   if (!platform.empty()) options.platform = load_platform(platform);
   if (!request.margin.empty()) options.margin = parse_margin(request.margin);
+  options.group = parse_duration(request.group);
   if (!request.output.empty()) request.inputs.check_output(request.output);
 
   const Imported imported = import_files({files.begin(), files.end()}, options);
@@ -90,7 +92,7 @@ std::function<Exit()> declare(Arguments& arguments) {
       "--platform", request->inputs.platform,
       "ideal, h100, assumed or a file from takt calibrate; by default the trace's card");
   arguments.option("--margin", request->margin, "Add this share to each wcet, such as 20%");
-  arguments.option("--group", request->options.group,
+  arguments.option("--group", request->group,
                    "Join short kernels into stages up to this long; 0us keeps every kernel");
   arguments.option("-o,--output", request->output, "Write the spec here, not to standard output");
   return [request] { return run(*request); };
