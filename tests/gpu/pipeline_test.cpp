@@ -20,7 +20,7 @@ const char* const pipelines = R"(
 tasks:
   - {name: control, period: 5003us, priority: 4, stages: [{kernel: solve, wcet: 200us, load: compute}]}
   - name: camera
-    period: 20011us
+    period: 50021us
     priority: 3
     retries: 1
     stages:
@@ -31,7 +31,7 @@ tasks:
       - {download: boxes, size: 64KiB, after: [backbone, lanes]}
       - {cpu: suppress, wcet: 300us}
   - name: lidar
-    period: 50021us
+    period: 100003us
     priority: 1
     busy_wait: true
     stages:

@@ -37,21 +37,30 @@ class Diagnosis {
     for (std::size_t v = graph_.first; v < graph_.end(); ++v) {
       for (const std::size_t u : model_.visitors[model_.visits[v].resource]) {
         const std::size_t other = model_.visits[u].task;
-        if (other == task_ || solver_.response(other) < endless || !goes_before(other, v)) continue;
+        if (other == task_ || solver_.response(other) < endless || !delays(other, v)) continue;
         found.emplace_back(other, "competes for " + name_of_place(v));
       }
     }
     return found;
   }
 
+  // Whether its own backlog has no limit, as opposed to only the ends of its visits.
+  bool falls_behind() const {
+    return graph_.root == task_ && solver_.lateness()[graph_.first].ready >= endless;
+  }
+
   std::string last_resort() const {
+    bool streams = false;
     for (std::size_t v = graph_.first; v < graph_.end(); ++v) {
       if (!solver_.stream_reason(v).empty() && solver_.lateness()[v].ready < endless) {
         return solver_.stream_reason(v);
       }
+      streams =
+          streams || model_.plan.resources[model_.visits[v].resource].policy == Policy::streams;
     }
     return too_long("and those that it competes with delay each other, so that it can take",
-                    "ever longer");
+                    "ever longer") +
+           (streams ? "; on plain streams, each kernel's shape may also help" : "");
   }
 
  private:
@@ -71,6 +80,12 @@ class Diagnosis {
     const Task& rival = model_.set.tasks[other];
     return !rival.best_effort && (resource.order != Order::priority ||
                                   rival.priority >= model_.set.tasks[task_].priority);
+  }
+
+  // On plain streams even less urgent work can.
+  bool delays(std::size_t other, std::size_t v) const {
+    return goes_before(other, v) ||
+           model_.plan.resources[model_.visits[v].resource].policy == Policy::streams;
   }
 
   // The long-run load that decides whether the visit's resource keeps up with it.
@@ -114,12 +129,13 @@ class Diagnosis {
 struct Finding {
   std::vector<std::pair<std::size_t, std::string>> culprits{};
   std::string last_resort{};
+  bool falls_behind = false;
   std::optional<std::size_t> origin{};  // the task whose own cause is behind it
 };
 
 // Gives each task that waits for one with a known cause that cause. Returns whether any got one.
-bool pass_on_causes(const TaskSet& set, std::vector<Finding>& findings,
-                    std::vector<std::string>& sentences) {
+bool pass_on_once(const TaskSet& set, std::vector<Finding>& findings,
+                  std::vector<std::string>& sentences) {
   bool any = false;
   for (std::size_t task = 0; task < findings.size(); ++task) {
     for (const auto& [other, relation] : findings[task].culprits) {
@@ -132,6 +148,12 @@ bool pass_on_causes(const TaskSet& set, std::vector<Finding>& findings,
     }
   }
   return any;
+}
+
+void pass_on_causes(const TaskSet& set, std::vector<Finding>& findings,
+                    std::vector<std::string>& sentences) {
+  while (pass_on_once(set, findings, sentences)) {
+  }
 }
 
 }  // namespace
@@ -162,12 +184,18 @@ std::vector<std::string> reasons(const Model& model, Solver& solver) {
     } else {
       const Diagnosis diagnosis(model, solver, task);
       sentences[task] = diagnosis.own_cause();
-      findings[task] = {diagnosis.culprits(), diagnosis.last_resort()};
+      findings[task] = {diagnosis.culprits(), diagnosis.last_resort(), diagnosis.falls_behind()};
     }
     if (!sentences[task].empty()) findings[task].origin = task;
   }
-  while (pass_on_causes(model.set, findings, sentences)) {
+  pass_on_causes(model.set, findings, sentences);
+  // Where tasks only drive each other on, those whose jobs pile up are the ones to change.
+  for (std::size_t task = 0; task < count; ++task) {
+    if (findings[task].origin || !findings[task].falls_behind) continue;
+    findings[task].origin = task;
+    sentences[task] = findings[task].last_resort;
   }
+  pass_on_causes(model.set, findings, sentences);
   for (std::size_t task = 0; task < count; ++task) {
     if (sentences[task].empty()) sentences[task] = findings[task].last_resort;
   }

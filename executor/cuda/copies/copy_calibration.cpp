@@ -61,6 +61,8 @@ class Direction {
   bool busy() const { return started_.has_value(); }
   const Distribution& times(std::size_t size) const { return times_[size]; }
 
+  double slowest_over_fastest() const { return ratio(times_.back().most(), times_.back().least()); }
+
   void add_latencies(Bandwidth bandwidth, Distribution& latencies) const {
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       for (const auto& [time, count] : times_[i].bins()) {
@@ -155,8 +157,7 @@ void calibrate_copies(const CalibrationOptions& options, Calibration& calibratio
   Platform& platform = calibration.platform;
   const std::unique_ptr<Place> place = whole_gpu(options.ordinal);
   const DramLoad load(*place);
-  platform.memory_bandwidth = bandwidth_of({DramLoad::blocks * std::int64_t{dram_block}},
-                                           load.time_alone().quantile(0.5), options);
+  const Duration dram_time = load.time_alone().quantile(0.5);
 
   Direction up(*place, cudaMemcpyHostToDevice);
   Direction down(*place, cudaMemcpyDeviceToHost);
@@ -167,6 +168,12 @@ void calibrate_copies(const CalibrationOptions& options, Calibration& calibratio
       bandwidth_of(sizes.back(), up.times(sizes.size() - 1).most(), options);
   platform.download_bandwidth =
       bandwidth_of(sizes.back(), down.times(sizes.size() - 1).most(), options);
+
+  // The analysis weighs the copies' bandwidths against the DRAM's to find how much they slow a
+  // kernel. They do so at their fastest, so the DRAM's figure is lowered as far as theirs are.
+  const double lowered = std::max(up.slowest_over_fastest(), down.slowest_over_fastest());
+  platform.memory_bandwidth = bandwidth_of({DramLoad::blocks * std::int64_t{dram_block}},
+                                           scaled_up(dram_time, lowered), options);
   platform.copy_chunk = chunk_for(platform.upload_bandwidth, up.times(0).quantile(0.5));
 
   Distribution latencies;
