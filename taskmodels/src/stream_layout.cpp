@@ -32,15 +32,13 @@ void assign_levels(const TaskSet& set, std::size_t process, StreamLayout& layout
 
 void add_launch_delays(const TaskSet& set, const Plan& plan, std::size_t resource,
                        StreamLayout& layout) {
-  std::map<int, std::int64_t> kernels;  // at or above each level
+  std::map<int, std::int64_t, std::greater<>> kernels;  // at or above each level
   for (const StreamPlace& stream : layout.streams) {
     kernels[stream.level] +=
         std::ranges::count(plan.cases_of(stream.task), resource, &Case::resource);
   }
   std::int64_t above = 0;
-  for (auto level = kernels.rbegin(); level != kernels.rend(); ++level) {
-    above = level->second += above;
-  }
+  for (auto& [level, count] : kernels) above = count += above;
   for (StreamPlace& stream : layout.streams) {
     // One less urgent launch may be under way; the latency covers the job's own first.
     const std::int64_t launches = std::min(above - 1, kernels[stream.level]);

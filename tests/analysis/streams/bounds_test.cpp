@@ -135,7 +135,7 @@ TEST_CASE("small grids are schedulable side by side at a load above 1") {
   TaskSet set = example("side-by-side");
   const Bounds bounds = analyze(set);
   CHECK(schedulable(set, bounds));
-  CHECK(bounds.tasks[1].worst < 9_ms);
+  CHECK(bounds.tasks[1].worst < scaled_up(7_ms, set.platform.compute_slowdown) + 100_us);
 
   set.tasks[1].stages[0].shape.blocks = 2000;
   const TaskBound crowded = analyze(set).tasks[1];
