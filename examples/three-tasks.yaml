@@ -9,7 +9,7 @@ tasks:
     deadline: 500us
     priority: 5
     stages:
-      - &control {kernel: step0, wcet: 21us, bcet: 18us, load: compute, blocks: 528, threads: 512, registers: 16, shared_memory: 0KiB}
+      - &control {kernel: step0, wcet: 20.5us, bcet: 18us, load: compute, blocks: 528, threads: 512, registers: 16, shared_memory: 0KiB}
       - {<<: *control, kernel: step1}
       - {<<: *control, kernel: step2}
       - {<<: *control, kernel: step3}
@@ -23,7 +23,7 @@ tasks:
     period: 10.007ms
     priority: 3
     stages:
-      - &camera {kernel: layer0, wcet: 405us, bcet: 380us, checkpoint: 15us, load: compute, blocks: 2112, threads: 512, registers: 16, shared_memory: 0KiB}
+      - &camera {kernel: layer0, wcet: 410us, bcet: 380us, checkpoint: 15us, load: compute, blocks: 2112, threads: 512, registers: 16, shared_memory: 0KiB}
       - {<<: *camera, kernel: layer1}
       - {<<: *camera, kernel: layer2}
       - {<<: *camera, kernel: layer3}

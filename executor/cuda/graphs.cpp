@@ -18,12 +18,7 @@ cudaGraphNode_t in_clone(cudaGraphNode_t original, cudaGraph_t copy) {
   return node;
 }
 
-// The runtime's functions for edges have other arguments in CUDA 12 than in 13.
-void add_edge(cudaGraph_t graph, cudaGraphNode_t from, cudaGraphNode_t to) {
-  static const auto add = driver<PFN_cuGraphAddDependencies_v12030>("cuGraphAddDependencies");
-  check(add(graph, &from, &to, nullptr, 1), editing);
-}
-
+// The runtime's function for this has other arguments in CUDA 12 than in 13.
 Edges edges_between(cudaGraph_t graph, const std::vector<cudaGraphNode_t>& nodes) {
   static const auto get_edges = driver<PFN_cuGraphGetEdges_v12030>("cuGraphGetEdges");
   std::size_t count = 0;
@@ -45,20 +40,6 @@ cudaGraphNode_t add_child(cudaGraph_t graph, cudaGraph_t child, cudaGraphNode_t 
   cudaGraphNode_t node = nullptr;
   check(cudaGraphAddChildGraphNode(&node, graph, &after, after != nullptr ? 1 : 0, child), editing);
   return node;
-}
-
-// Puts the nodes in [first, end) between two others, either of which may be null.
-void join_to(cudaGraph_t graph, const std::vector<cudaGraphNode_t>& nodes, const Edges& edges,
-             std::size_t first, std::size_t end, cudaGraphNode_t before, cudaGraphNode_t after) {
-  std::vector<bool> follows_one(nodes.size());
-  std::vector<bool> precedes_one(nodes.size());
-  for (const auto& [from, to] : edges) {
-    if (from >= first && to < end) precedes_one[from] = follows_one[to] = true;
-  }
-  for (std::size_t i = first; i < end; ++i) {
-    if (before != nullptr && !follows_one[i]) add_edge(graph, before, nodes[i]);
-    if (after != nullptr && !precedes_one[i]) add_edge(graph, nodes[i], after);
-  }
 }
 
 }  // namespace
@@ -95,20 +76,6 @@ OwnedGraph piece_of(cudaGraph_t graph, std::size_t first, std::size_t end) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (i < first || i >= end) check(cudaGraphDestroyNode(in_clone(nodes[i], copy.get())), editing);
   }
-  return copy;
-}
-
-OwnedGraph bracketed(cudaGraph_t graph, std::size_t first, std::size_t end, cudaGraph_t before,
-                     cudaGraph_t after) {
-  OwnedGraph copy = clone(graph);
-  std::vector<cudaGraphNode_t> nodes = ordered_nodes(graph);
-  const Edges edges = edges_between(graph, nodes);
-  for (cudaGraphNode_t& node : nodes) node = in_clone(node, copy.get());
-  cudaGraphNode_t opens = add_child(copy.get(), before, nullptr);
-  cudaGraphNode_t closes = add_child(copy.get(), after, nullptr);
-  join_to(copy.get(), nodes, edges, 0, first, nullptr, opens);
-  join_to(copy.get(), nodes, edges, first, end, opens, closes);
-  join_to(copy.get(), nodes, edges, end, nodes.size(), closes, nullptr);
   return copy;
 }
 

@@ -20,11 +20,6 @@ std::vector<cudaGraphNode_t> ordered_nodes(cudaGraph_t graph);
 // A copy with only these of its ordered nodes.
 OwnedGraph piece_of(cudaGraph_t graph, std::size_t first, std::size_t end);
 
-// A copy in which `before` runs when all ordered nodes up to `first` have ended and before any
-// other starts, and `after` likewise at `end`.
-OwnedGraph bracketed(cudaGraph_t graph, std::size_t first, std::size_t end, cudaGraph_t before,
-                     cudaGraph_t after);
-
 // The parts one after another.
 OwnedGraph in_sequence(std::vector<OwnedGraph> parts);
 

@@ -1,5 +1,7 @@
 #include "cuda/stage_cut.hpp"
 
+#include <array>
+
 #include "cuda/graphs.hpp"
 #include "cuda/stage_work.hpp"
 #include "cutting.hpp"
@@ -16,32 +18,40 @@ std::vector<Gpu::Piece> cut_stage(const Program& program, std::size_t task, std:
   const OwnedStream owned_stream = place.make_capture_stream();
   cudaStream_t stream = owned_stream.get();
   const DeviceArray<TurnControl> control{std::vector<TurnControl>(1)};
-  const DeviceArray<std::int64_t> stamps(2);
+  const MappedArray<std::int64_t> stamps(2);
   const OwnedGraph graph = work.graph({task, stage, 0}, {place, stream, control.data()});
-  const OwnedGraph before = record(stream, [&] {
-    buffer.flush_cache(stream);
-    launch_clock_reader(stream, stamps.data(), {});
-  });
-  const OwnedGraph after =
-      record(stream, [&] { launch_clock_reader(stream, stamps.data() + 1, {}); });
-
+  const std::vector<cudaGraphNode_t> nodes = ordered_nodes(graph.get());
   const std::string doing = "to time " + program.stage_name(task, stage);
+
+  const auto part = [&](std::size_t first, std::size_t end) {
+    if (first == end) return OwnedExec();
+    OwnedExec exec = instantiate(piece_of(graph.get(), first, end).get(), false);
+    check(cudaGraphUpload(exec.get(), stream), doing);
+    return exec;
+  };
+  const auto launch = [&](const OwnedExec& exec) {
+    if (exec) check(cudaGraphLaunch(exec.get(), stream), doing);
+  };
   const auto time_of = [&](std::size_t first, std::size_t end) {
-    const OwnedExec trial =
-        instantiate(bracketed(graph.get(), first, end, before.get(), after.get()).get(), false);
-    check(cudaGraphUpload(trial.get(), stream), doing);
+    const OwnedExec before = part(0, first);
+    const OwnedExec timed = part(first, end);
+    const OwnedExec after = part(end, nodes.size());
     // The middle of three, since one disturbed trial would end a piece early.
     std::array<Duration, 3> times;
     for (Duration& time : times) {
-      check(cudaGraphLaunch(trial.get(), stream), doing);
+      launch(before);
+      buffer.flush_cache(stream);  // which also lets the host get ahead of the GPU
+      launch_clock_reader(stream, stamps.data(), {});
+      launch(timed);
+      launch_clock_reader(stream, stamps.data() + 1, {});
+      launch(after);
       synchronize(stream, doing);
-      time = {stamps.read(1) - stamps.read(0)};
+      time = {stamps.data()[1] - stamps.data()[0]};
     }
     std::ranges::sort(times, {}, &Duration::ns);
     return times[1];
   };
 
-  const std::vector<cudaGraphNode_t> nodes = ordered_nodes(graph.get());
   std::vector<Gpu::Piece> pieces;
   std::size_t first = 0;
   for (const Run& run : fewest_runs(nodes.size(), limit, time_of)) {

@@ -74,15 +74,20 @@ class Sizer {
 
   Duration time_of(const LoadSize& size) {
     constexpr int trials = 3;
+    constexpr std::string_view doing = "to size a synthetic load";
     Duration worst{};
     for (int i = 0; i < trials; ++i) {
       if (i == 0) buffer_.flush_cache(stream_.get());
-      synchronize(stream_.get(), "to size a synthetic load");
-      control_.write(idle_control_);
+      TurnControl control = idle_control_;
+      check(cudaMemcpyAsync(control_.data(), &control, sizeof control, cudaMemcpyDefault,
+                            stream_.get()),
+            doing);
       launch_load(call_, size, buffer_.view());
-      check(cudaGetLastError(), "to launch a synthetic load");
-      synchronize(stream_.get(), "to size a synthetic load");
-      const TurnControl control = control_.read();
+      check(cudaGetLastError(), doing);
+      check(cudaMemcpyAsync(&control, control_.data(), sizeof control, cudaMemcpyDefault,
+                            stream_.get()),
+            doing);
+      synchronize(stream_.get(), doing);
       worst = std::max(worst, Duration{control.ended - control.started});
     }
     return worst;

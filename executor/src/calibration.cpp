@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "samples.hpp"
 #include "session.hpp"
 #include "takt/display.hpp"
@@ -201,7 +203,7 @@ class Calibrator {
 Calibration calibrate(const CalibrationOptions& options) {
   constexpr int least_tasks = 8;
   constexpr int most_tasks = 4096;
-  if (!(options.margin >= 0 && options.margin <= 10))
+  if (std::isnan(options.margin) || options.margin < 0 || options.margin > 10)
     throw InputError("the margin is a share from 0 to 10, such as 0.15");
   if (options.tasks < least_tasks || options.tasks > most_tasks) {
     throw InputError(

@@ -11,7 +11,8 @@ std::vector<std::size_t> dependency_order(std::size_t count, const Edges& edges)
   boost::adjacency_list<boost::setS, boost::vecS, boost::directedS> needs(count);
   for (const auto& [from, to] : edges) boost::add_edge(to, from, needs);
   std::vector<std::size_t> order;
-  boost::topological_sort(needs, std::back_inserter(order));
+  std::vector<boost::default_color_type> colors(count);
+  boost::topological_sort(needs, std::back_inserter(order), boost::color_map(colors.data()));
   return order;
 }
 

@@ -87,7 +87,7 @@ TEST_CASE("a bound that is too low is caught, and no old breach is blamed for it
   const Recording run = record(set, Sabotage(std::nullopt));
   bounds.tasks[0].worst = 120_us;
   const TaskValidation control = validate(run, bounds).tasks[0];
-  CHECK(control.over_bound == 20);
+  CHECK(control.over_bound == 21);  // two that each lidar job delays, and the one that overran
   CHECK(std::ranges::count_if(control.violations,
                               [](const Violation& v) { return v.causes.empty(); }) >= 18);
 }
