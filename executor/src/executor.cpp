@@ -134,7 +134,7 @@ Executor::Executor(TaskSet set, const ExecutorOptions& options)
     : impl_(std::make_unique<Impl>(std::move(set), options, this)) {}
 
 Executor::~Executor() {
-  impl_->session.reset();
+  if (impl_->session) impl_->session->stop();  // its last callbacks may still use this object
 }
 
 Executor* Executor::find(int ordinal) {

@@ -24,6 +24,15 @@ TaskSet on_this_card(const std::string& yaml) {
       .at(0);
 }
 
+TaskSet beside_urgent(const std::string& stage, const std::string& keys,
+                      const std::string& urgent_keys) {
+  return on_this_card(fmt::format(R"(policy: preemptive
+tasks:
+  - {{name: urgent, priority: 2, {}, stages: [{{kernel: work, wcet: 30us, load: timed}}]}}
+  - {{name: mine, priority: 1, {}, stages: [{{kernel: work, {}}}]}})",
+                                  urgent_keys, keys, stage));
+}
+
 Recording run_synthetic(const TaskSet& set, Duration duration) {
   Executor executor(set,
                     {.allow_unschedulable = true, .duration = duration, .triggers_by_clock = true});

@@ -13,6 +13,10 @@ const Platform& card_platform();
 // A spec's one task set, on that platform. Stages may lack a wcet.
 TaskSet on_this_card(const std::string& yaml);
 
+// The task `urgent`, and below it `mine`, whose stage `work` and other keys a test chooses.
+TaskSet beside_urgent(const std::string& stage, const std::string& keys = "period: 10ms",
+                      const std::string& urgent_keys = "period: 503us");
+
 // Runs the set with synthetic stages, as `takt run` does.
 Recording run_synthetic(const TaskSet& set, Duration duration);
 

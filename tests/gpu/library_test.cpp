@@ -9,8 +9,6 @@
 #include "gpu/workloads.hpp"
 #include "support/allocations.hpp"
 #include "support/check.hpp"
-#include "support/paths.hpp"
-#include "support/program.hpp"
 #include "takt/display.hpp"
 #include "takt/validation.hpp"
 
@@ -20,16 +18,6 @@ using namespace std::chrono_literals;
 using cuda::DeviceArray;
 
 namespace {
-
-// An urgent task, and one whose stage and other keys each test chooses.
-TaskSet beside_urgent(const std::string& stage, const std::string& keys = "period: 10ms",
-                      const std::string& urgent_keys = "period: 503us") {
-  return on_this_card(fmt::format(R"(policy: preemptive
-tasks:
-  - {{name: urgent, priority: 2, {}, stages: [{{kernel: work, wcet: 30us, load: timed}}]}}
-  - {{name: mine, priority: 1, {}, stages: [{{kernel: work, {}}}]}})",
-                                  urgent_keys, keys, stage));
-}
 
 Statistics run_and_stop(Executor& executor, Duration time) {
   executor.bind_synthetic();
@@ -276,45 +264,4 @@ TEST_CASE("a cudaFree on another thread returns, and any delay that it causes is
   for (const TaskValidation& task : validation.tasks) {
     for (const Violation& violation : task.violations) CHECK_FALSE(violation.causes.empty());
   }
-}
-
-TEST_CASE("a stage that never ends reaches the application, and stop returns all the same") {
-  const DeviceArray<unsigned> launches(1);
-  const cuda::MappedArray<int> keep_going(1);
-  *keep_going.data() = 1;
-  {
-    std::atomic<bool> told = false;
-    Executor executor(beside_urgent("wcet: 100us"), {.stop_timeout = 200_ms});
-    executor.bind("mine", "work", [&](const Call& call) {
-      launch_hang(call.stream, launches.data(), 10, keep_going.data());
-    });
-    executor.on_error([&](const RunError&) { told = true; });
-    executor.bind_synthetic();
-    executor.start();
-    CHECK_CONTAINS(message_of([&] { executor.run_for(5_s); }), "mine/work has not ended");
-    CHECK_THROWS_AS(executor.stop(), RunError);
-    CHECK(told);
-  }
-  *keep_going.data() = 0;
-  cuda::check(cudaDeviceSynchronize(), "in the test");
-}
-
-// The error leaves the process's context unusable, so the next test runs this in a process of its
-// own.
-TEST_CASE("crash" * doctest::skip()) {
-  const DeviceArray<unsigned> launches(1);
-  Executor executor(beside_urgent("wcet: 100us"));
-  executor.bind("mine", "work",
-                [&](const Call& call) { launch_crash(call.stream, launches.data(), 10); });
-  executor.bind_synthetic();
-  executor.start();
-  const std::string message = message_of([&] { executor.run_for(5_s); });
-  CHECK_CONTAINS(message, "mine/work");
-  CHECK_CONTAINS(message, "illegal");
-}
-
-TEST_CASE("a CUDA error reaches the application") {
-  const Finished child = run_command({program_path("test_gpu"), "--no-skip", "--test-case=crash"});
-  CHECK_MESSAGE(child.status == 0, child.out);
-  CHECK_CONTAINS(child.out, "1 passed");
 }

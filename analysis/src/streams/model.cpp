@@ -100,12 +100,14 @@ class Modeller {
 
   Stream stream(const StreamPlace& place, Company company) const {
     const Task& task = set_.tasks[place.task];
-    Stream stream{.task = place.task,
-                  .owner = owner_of(place.task),
-                  .one_at_a_time = plan_.tasks[place.task].route == Route::hosted,
-                  .level = place.level,
-                  .jitter = task.jitter,
-                  .retries = task.retries};
+    Stream stream{
+        .task = place.task,
+        .owner = owner_of(place.task),
+        .one_at_a_time = plan_.tasks[place.task].route == Route::hosted,
+        .level = place.level,
+        // A host thread launches each job, and can stall as one that signals the loop can.
+        .jitter = std::max(task.jitter, platform_.signal_latency - platform_.launch_latency),
+        .retries = task.retries};
     if (!task.best_effort) stream.period = least_separation(task);
     for (const Case& of : plan_.cases_of(place.task)) stream.kernels.push_back(kernel(of, company));
     stream.launches = std::ssize(plan_.tasks[place.task].segments);
