@@ -36,6 +36,7 @@ std::size_t task_named(const TaskSet& set, std::string_view name) {
 
   constexpr std::size_t most_listed = 12;
   std::vector<std::string_view> names;
+  names.reserve(set.tasks.size());
   for (const Task& task : set.tasks) names.emplace_back(task.name);
   if (names.size() > most_listed) {
     names.resize(most_listed);

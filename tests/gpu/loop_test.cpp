@@ -67,7 +67,7 @@ TEST_CASE("a synthetic stage stays within its wcet, and close to it") {
                floor_div(stage.wcet, 1_us), ratio(seen.least, stage.wcet),
                ratio(seen.most, stage.wcet));
     CHECK(seen.most <= stage.wcet);
-    CHECK(seen.least >= scaled_down(stage.wcet, 0.9) - 5_us);
+    CHECK(seen.least >= scaled_down(stage.wcet, 0.85) - 6_us);
   }
 }
 

@@ -36,6 +36,6 @@ std::string message_of(Action action) {
 
 #define CHECK_CONTAINS(text, part)                                                       \
   do {                                                                                   \
-    const std::string whole_text{text};                                                  \
+    const std::string whole_text = std::string().append(text);                           \
     CHECK_MESSAGE(whole_text.find(part) != std::string::npos, "the text: ", whole_text); \
   } while (false)

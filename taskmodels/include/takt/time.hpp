@@ -22,6 +22,7 @@ TAKT_HOST_DEVICE constexpr std::int64_t add(std::int64_t a, std::int64_t b) {
 #ifdef __CUDA_ARCH__
   return a + b;
 #else
+  if (std::is_constant_evaluated()) return a + b;  // nvcc cannot evaluate the builtin
   std::int64_t sum = 0;
   if (__builtin_add_overflow(a, b, &sum)) overflow();
   return sum;
@@ -32,6 +33,7 @@ TAKT_HOST_DEVICE constexpr std::int64_t multiply(std::int64_t a, std::int64_t b)
 #ifdef __CUDA_ARCH__
   return a * b;
 #else
+  if (std::is_constant_evaluated()) return a * b;
   std::int64_t product = 0;
   if (__builtin_mul_overflow(a, b, &product)) overflow();
   return product;

@@ -19,7 +19,8 @@ Duration Distribution::quantile(double share) const {
   // The small allowance keeps a product such as 0.99 × 100 from rounding up past a whole number.
   auto rank = static_cast<std::int64_t>(std::ceil(share * static_cast<double>(count_) - 1e-6));
   for (const auto& [value, times] : bins()) {
-    if ((rank -= times) <= 0) return value;
+    rank -= times;
+    if (rank <= 0) return value;
   }
   return most_;
 }

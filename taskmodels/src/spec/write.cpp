@@ -122,7 +122,7 @@ void add_kernel(Map& map, const Stage& stage, const Platform& platform) {
   map.add_unless("launch", stage.launch);
   map.add_unless("max_piece", stage.max_piece);
   map.add_unless("pieces", stage.pieces);
-  map.add_unless("piece_nodes", stage.piece_nodes);
+  if (!stage.piece_nodes.empty()) map.add("piece_nodes", stage.piece_nodes);
   map.add_unless("blocks", stage.shape.blocks);
   map.add_unless("threads", stage.shape.threads);
   map.add_unless("shared_memory", stage.shape.shared_memory);

@@ -16,8 +16,11 @@ using namespace takt::testing;
 
 namespace {
 
+// On a host that never stalls, so that the figures are the GPU's alone.
 TaskSet example(const std::string& name) {
-  return load_spec(source_path("examples/streams/" + name + ".yaml"));
+  TaskSet set = load_spec(source_path("examples/streams/" + name + ".yaml"));
+  set.platform.signal_latency = {};
+  return set;
 }
 
 TaskSet times_only(TaskSet set) {
@@ -165,7 +168,7 @@ TEST_CASE("times alone give a bound in any order, and the result says what it as
   CHECK(analyze(set).tasks[0].worst == 3_ms);
   set.platform = *preset_platform("h100");
   const Bounds bounds = analyze(set);
-  CHECK(bounds.tasks[0].worst == 6_ms + set.platform.launch_latency + set.platform.launch_cost);
+  CHECK(bounds.tasks[0].worst == 6_ms + set.platform.signal_latency + set.platform.launch_cost);
   CHECK_CONTAINS(joined(bounds.assumptions), "at most 2 times its wcet");
 
   set.tasks[1].best_effort = true;
