@@ -40,7 +40,8 @@ Recording run_three_tasks(Policy policy) {
     executor.set_ring(task.name, 8);
   }
   // The spec's times are those of these kernels on an H100.
-  if (card_platform().card != preset_platform("h100")->card) executor.profile({.sustained = 200_ms});
+  if (card_platform().card != preset_platform("h100")->card)
+    executor.profile({.sustained = 200_ms});
   executor.start();
   executor.run_for(10_s);
   executor.stop();
