@@ -6,6 +6,7 @@
 
 #include "resources.hpp"
 #include "takt/error.hpp"
+#include "takt/server.hpp"
 #include "takt/stage_times.hpp"
 
 namespace takt {
@@ -64,21 +65,44 @@ class Lowering {
   }
 
  private:
-  // Any choice may find a post from every task that the host releases, and has to fetch them all.
+  // A choice has to fetch all that the host has posted since the one before.
   void charge_admissions() {
     if (set_.platform.admission == Duration{}) return;
     for (std::size_t r = 0; r < map_.resources.size(); ++r) {
       Resource& resource = map_.resources[r];
       if (resource.kind != ResourceKind::gpu || resource.policy == Policy::streams) continue;
-      std::int64_t posting = 0;
+      Duration longest{};
+      for (const Case& of : plan_.cases) {
+        if (of.resource == r) longest = std::max(longest, of.wcet);
+      }
+      std::int64_t posts = 0;
       for (std::size_t task = 0; task < plan_.tasks.size(); ++task) {
-        if (plan_.tasks[task].route != Route::clock &&
-            std::ranges::count(map_.of_task(task), r) > 0)
-          ++posting;
+        if (std::ranges::count(map_.of_task(task), r) > 0) posts += most_posts(task, r, longest);
       }
       resource.handoff +=
-          set_.platform.admission * ((posting + posts_per_admission - 1) / posts_per_admission);
+          set_.platform.admission * ((posts + posts_per_admission - 1) / posts_per_admission);
     }
+  }
+
+  // Of one task to one loop, while a case of that length runs.
+  std::int64_t most_posts(std::size_t index, std::size_t resource, Duration length) const {
+    const Task& task = set_.tasks[index];
+    const PlannedTask& planned = plan_.tasks[index];
+    if (planned.route == Route::clock) return 0;
+    if (planned.route == Route::hosted) {
+      // In a sequence, each segment waits for the one before.
+      if (std::ranges::none_of(task.stages, [](const Stage& s) { return s.after.has_value(); }))
+        return 1;
+      return std::ranges::count_if(planned.segments, [&](const Segment& segment) {
+        return plan_.cases[segment.first_case].resource == resource;
+      });
+    }
+    Duration window = length + task.jitter + set_.platform.signal_latency;
+    // The ends of a source's jobs, which keep their deadlines, are as irregular as that allows.
+    for (auto source = task.released_by; source; source = set_.tasks[*source].released_by) {
+      window += set_.tasks[*source].deadline;
+    }
+    return std::min<std::int64_t>(ceil_div(window, least_separation(task)), max_open_grants);
   }
 
   void add_task(std::size_t index) {

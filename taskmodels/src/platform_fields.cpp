@@ -16,7 +16,7 @@ std::span<const PlatformField> platform_fields() {
       {"handoff_tasks", &Platform::handoff_tasks,
        "The most tasks for which the handoff holds; 0 is any number."},
       {"admission", &Platform::admission,
-       "Added to the handoff for every four tasks, or fewer, that the host releases."},
+       "Added to the handoff for every four posts, or fewer, that a choice can find."},
       {"kernel_gap", &Platform::kernel_gap,
        "Between two stages of a job when no choice is made between them."},
       {"epoch", &Platform::epoch,

@@ -27,7 +27,7 @@ struct Platform {
   // The dispatch loop.
   Duration handoff{};     // a stage's end, or a release on an idle GPU, to the next stage's start
   int handoff_tasks = 0;  // the most tasks for which `handoff` holds; 0 is any number
-  Duration admission{};   // added to it for every four tasks, or fewer, that the host releases
+  Duration admission{};   // added to it for every four posts, or fewer, that a choice can find
   Duration kernel_gap{};  // between two stages of a job when no choice is made between them
   Duration epoch{};       // the least time for which the loop runs before it ends; 0 is for ever
   Duration epoch_gap{};   // lost at each end of an epoch, on top of any handoff
