@@ -12,6 +12,14 @@
 
 namespace takt {
 
+// What a card's sensor counted, from its first reading in a run to its last.
+struct MeteredEnergy {
+  Duration time{};  // 0 if there was no sensor, or the run was too short
+  double joules = 0;
+  double most_celsius = 0;  // 0 if it could not be read
+  std::string sensor{};
+};
+
 // The card that a run was measured on. A clock that could not be read is 0.
 struct Machine {
   std::string card{};
@@ -20,6 +28,7 @@ struct Machine {
   int most_sm_mhz = 0;
   int memory_mhz = 0;
   Duration host_stall{};  // the longest that the executor's spinning thread was kept from running
+  MeteredEnergy energy{};
 };
 
 struct Span {
@@ -69,7 +78,8 @@ struct Recording {
   bool interrupted = false;
   Duration duration{};
   Machine machine{};
-  std::string version{};  // of takt
+  std::vector<Machine> devices{};  // of a run on several GPUs, one for each; otherwise empty
+  std::string version{};           // of takt
 
   std::vector<TaskRecord> tasks{};
   std::vector<CaseRecord> cases{};  // as in lower(set)
