@@ -25,7 +25,7 @@ std::string listed(std::vector<std::string> names) {
 bool preempts_nothing(const TaskSet& set) {
   bool any_stage = false;
   for (const Task& task : set.tasks) {
-    const Policy policy = task.partition ? set.partitions[*task.partition].policy : set.policy;
+    const Policy policy = takt::policy_of(set, task);
     for (const Stage& stage : task.stages) {
       if (policy != Policy::preemptive || stage.kind != StageKind::kernel) continue;
       const bool yields = stage.checkpoint && *stage.checkpoint < stage.wcet;

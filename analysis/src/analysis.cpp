@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "device_assumptions.hpp"
 #include "exact/exact.hpp"
 #include "loop/loop.hpp"
 #include "loop/sporadic.hpp"
@@ -18,7 +19,9 @@ Family family_of(const TaskSet& set, const Plan& plan) {
   const bool kernels_only = std::ranges::all_of(
       set.tasks, [](const Task& task) { return is_kernel_sequence(task) && !task.released_by; });
   if (!kernels_only || plan.resources.size() != 1) return Family::pipeline;
-  return plan.resources.front().policy == Policy::streams ? Family::streams : Family::loop;
+  if (plan.resources.front().policy != Policy::streams) return Family::loop;
+  // The analysis of streams knows one card, and the pipeline's gives it each in turn.
+  return set.platform.devices.empty() ? Family::streams : Family::pipeline;
 }
 
 void require_loop(const TaskSet& set, const Plan& plan) {
@@ -46,6 +49,7 @@ Bounds analyze(const TaskSet& set, const AnalysisOptions& options) {
   Bounds bounds = task_bounds(set, plan, options);
   std::ranges::move(loop_assumptions(set, plan), std::back_inserter(bounds.assumptions));
   std::ranges::move(chain_assumptions(set), std::back_inserter(bounds.assumptions));
+  std::ranges::move(device_assumptions(set, plan), std::back_inserter(bounds.assumptions));
   for (const Chain& chain : set.chains) {
     bounds.chains.push_back(chain_bound(set, chain, bounds.tasks));
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "takt/devices.hpp"
+
 namespace takt {
 namespace {
 
@@ -51,6 +53,19 @@ bool within(const std::optional<Duration>& seen, const std::optional<Duration>& 
   return !seen || !limit || *seen <= *limit;
 }
 
+// As a run names the cards that it used. Empty if any device's figures are for no one card.
+std::string cards_of(const TaskSet& set) {
+  if (set.platform.devices.empty()) return set.platform.card;
+  const std::vector<bool> used = devices_in_use(set);
+  std::string cards;
+  for (std::size_t device = 0; device < used.size(); ++device) {
+    if (!used[device]) continue;
+    if (platform_of(set, device).card.empty()) return {};
+    cards += (cards.empty() ? "" : " + ") + platform_of(set, device).card;
+  }
+  return cards;
+}
+
 }  // namespace
 
 bool Validation::holds() const {
@@ -87,8 +102,9 @@ std::vector<std::string> platform_warnings(const Recording& run) {
   });
   if (platform.basis == Basis::ideal) {
     warn("has no overheads, which is too optimistic for any card");
-  } else if (!platform.card.empty() && platform.card != run.machine.card) {
-    warn(fmt::format("is for the card {}, and this is {}", platform.card, run.machine.card));
+  } else if (const std::string cards = cards_of(run.set);
+             !cards.empty() && cards != run.machine.card) {
+    warn(fmt::format("is for the card {}, and this is {}", cards, run.machine.card));
   } else if (!platform.driver.empty() && platform.driver != run.machine.driver) {
     warn(fmt::format("was measured with driver {}, and this is {}", platform.driver,
                      run.machine.driver));

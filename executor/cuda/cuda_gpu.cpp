@@ -33,8 +33,8 @@ class CudaRun : public GpuRun {
   std::unique_ptr<RealServer> server(std::size_t index) override {
     const Visit visit(places_({}), context_.options.ordinal);
     const Resource& resource = context_.plan.resources[index];
+    if (resource.kind != ResourceKind::gpu) return copy_server(context_, index);
     const Place& place = places_(resource.partition);
-    if (resource.kind != ResourceKind::gpu) return copy_server(context_, index, place);
     if (resource.policy == Policy::streams) return stream_server(context_, index, place, work_);
     return loop_server(context_, index, place, work_);
   }
@@ -60,6 +60,7 @@ class CudaGpu : public Gpu {
     whole_->enter();
   }
 
+  int ordinal() const override { return ordinal_; }
   const Card& card() const override { return card_; }
 
   std::shared_ptr<std::byte> mapped_memory(std::size_t size) override {
@@ -67,12 +68,12 @@ class CudaGpu : public Gpu {
     return std::static_pointer_cast<std::byte>(std::shared_ptr<void>(allocate_mapped(size)));
   }
 
-  void bind_synthetic(Program& program) override {
+  void bind_synthetic(Program& program, std::size_t device) override {
     const Visit visit(*whole_, ordinal_);
     const std::shared_ptr<LargeBuffer> buffer = large_buffer();
-    bind_synthetic_copies(program);
-    bind_synthetic_streams(program, places_of(program.set), buffer);
-    bind_synthetic_kernels(program, places_of(program.set), buffer);
+    bind_synthetic_streams(program, device, places_of(program.set), buffer);
+    bind_synthetic_kernels(program, device, places_of(program.set), buffer);
+    bind_synthetic_copies(program, device, ordinal_);
   }
 
   std::vector<Piece> cut(const Program& program, std::size_t task, std::size_t stage,

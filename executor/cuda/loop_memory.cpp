@@ -48,7 +48,8 @@ LoopMemory::LoopMemory(const ServerContext& context, std::size_t resource, const
                        TurnControl* control)
     : board_(context.program.set, context.plan, resource, context.limits.horizon,
              context.limits.slots),
-      setup_(loop::setup_for(context.program.set, board_, context.options)),
+      setup_(loop::setup_for(context.program.set, context.plan.resources[resource].device, board_,
+                             context.options)),
       mailbox_(1),
       grants_(setup_.grant_mask + 1),
       notices_(setup_.grant_mask + 1),

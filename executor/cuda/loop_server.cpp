@@ -6,6 +6,7 @@
 
 #include "cuda/graphs.hpp"
 #include "cuda/loop_memory.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
 
 namespace takt::cuda {
@@ -32,6 +33,7 @@ class LoopServer : public RealServer {
                            {place, capture_stream_.get(), control_.data()})),
         memory_(context, resource, cases_, control_.data()),
         mailbox_(memory_.mailbox()),
+        wake_up_(platform_of(context.program.set, context.plan.resources[resource].device).wake_up),
         spins_(context.program.set.idle == Idle::yield ||
                std::ranges::any_of(context.plan.cases, [&](const Case& of) {
                  return of.resource == resource && of.on_host;
@@ -99,6 +101,7 @@ class LoopServer : public RealServer {
   }
 
   void launch() {
+    loop::store(mailbox_.origin, context_.clock.gpu_origin());
     check_running(cudaGraphLaunch(loop_.get(), stream_.get()));
     ++launched_;
   }
@@ -147,8 +150,7 @@ class LoopServer : public RealServer {
     } else {
       check_running(cudaStreamSynchronize(stream_.get()));
       const RunClock& clock = context_.clock;
-      const Instant back = std::min(pause.until - context_.program.set.platform.wake_up,
-                                    clock.now() + longest_absence);
+      const Instant back = std::min(pause.until - wake_up_, clock.now() + longest_absence);
       while (clock.now() < back && loop::load(mailbox_.posted) == pause.grants_read &&
              !feeder_.quitting()) {
       }
@@ -165,6 +167,7 @@ class LoopServer : public RealServer {
   LoopCases cases_;
   LoopMemory memory_;
   loop::Mailbox& mailbox_;
+  Duration wake_up_;
   bool spins_;  // a pause must be noticed at once
   OwnedExec probe_;
   OwnedExec loop_;

@@ -116,7 +116,7 @@ void LargeBuffer::flush_cache(cudaStream_t stream) const {
         "to flush the cache");
 }
 
-void bind_synthetic_kernels(Program& program, const Places& places,
+void bind_synthetic_kernels(Program& program, std::size_t device, const Places& places,
                             const std::shared_ptr<LargeBuffer>& buffer) {
   const Plan plan = lower(program.set);
   const bool polls = std::ranges::any_of(
@@ -125,13 +125,15 @@ void bind_synthetic_kernels(Program& program, const Places& places,
   for (const Case& of : plan.cases) {
     const Resource& resource = plan.resources[of.resource];
     if (resource.kind != ResourceKind::gpu || resource.policy == Policy::streams) continue;
+    if (resource.device != device) continue;
     const Task& task = program.set.tasks[of.task];
     for (std::size_t index = of.first_stage; index < of.first_stage + of.stage_count; ++index) {
       Binding& binding = program.tasks[of.task].stages[index];
       if (binding.bound()) continue;
       const Stage& stage = task.stages[index];
       Sizer& sizer = sizers.try_emplace(of.resource, places(task.partition), *buffer).first->second;
-      const double factor = partition_slowdown(program.set, task, stage).alone;
+      const double factor = partition_slowdown(program.set, task, stage).alone *
+                            device_slowdown(program.set, task, stage);
       std::vector<LoadSize> kernels;
       for (const Duration wcet : of.piece_count > 1 ? stage.pieces : std::vector{stage.wcet}) {
         kernels.push_back(sizer.size(stage.load, scaled_down(wcet, factor), of.checkpoint, polls));

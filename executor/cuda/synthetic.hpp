@@ -22,7 +22,7 @@ class LargeBuffer {
 };
 
 // Gives each unbound kernel stage under a dispatch loop a load that stays just within its wcet.
-void bind_synthetic_kernels(Program& program, const Places& places,
+void bind_synthetic_kernels(Program& program, std::size_t device, const Places& places,
                             const std::shared_ptr<LargeBuffer>& buffer);
 
 }  // namespace takt::cuda

@@ -31,8 +31,7 @@ std::string why_not(const Task& task, const TaskBound& bound) {
 void check_bindings(const Program& program) {
   for (std::size_t task = 0; task < program.tasks.size(); ++task) {
     const Task& of = program.set.tasks[task];
-    const Policy policy =
-        of.partition ? program.set.partitions[*of.partition].policy : program.set.policy;
+    const Policy policy = policy_of(program.set, of);
     for (std::size_t index = 0; index < of.stages.size(); ++index) {
       const Binding& binding = program.binding(task, index);
       const Stage& stage = of.stages[index];

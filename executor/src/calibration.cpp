@@ -80,8 +80,8 @@ class Calibrator {
                 .tasks = std::move(tasks)};
     set.platform.epoch = 10_ms;  // for more samples of its end
     Program program(std::move(set));
-    gpu_->bind_synthetic(program);
-    Recording run = measure(gpu_, std::move(program), options_.duration);
+    gpu_->bind_synthetic(program, 0);
+    Recording run = measure({gpu_}, std::move(program), options_.duration);
     result_.host_stall = std::max(result_.host_stall, run.machine.host_stall);
     result_.platform.driver = run.machine.driver;
     for (const BreachRecord& record : run.breaches) {
@@ -148,10 +148,10 @@ class Calibrator {
     const Stage stage{.name = "work", .wcet = 20_us, .load = Load::compute};
     Program program({.platform = result_.platform,
                      .tasks = {periodic("chain", 1, 1_ms, std::vector(stages, stage))}});
-    gpu_->bind_synthetic(program);
+    gpu_->bind_synthetic(program, 0);
     const auto run = [&](Order order) {
       program.set.order = order;
-      return measure(gpu_, program, Duration{options_.duration.ns / 4});
+      return measure({gpu_}, program, Duration{options_.duration.ns / 4});
     };
     Distribution single;
     for (const Turn& turn : run(Order::edf).turns) single.add(turn.end - turn.start);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "admission.hpp"
 #include "profile.hpp"
@@ -28,10 +29,14 @@ class Executor::Impl {
   Impl(TaskSet set, const ExecutorOptions& chosen, Executor* owner)
       : program(std::move(set)),
         options(chosen),
-        gpu(chosen.device == Device::gpu ? open_gpu(chosen.ordinal) : nullptr),
-        registration(chosen.ordinal, owner) {
+        gpus(chosen.device == Device::gpu ? open_gpus(program.set, chosen) : Gpus{}) {
+    for (const std::optional<int> ordinal : ordinals_of(program.set, chosen)) {
+      if (ordinal) registrations.emplace_back(*ordinal, owner);
+    }
     callbacks.completion.resize(program.tasks.size());
   }
+
+  bool is_real() const { return !gpus.empty(); }
 
   // Held during each change to the set-up.
   std::unique_lock<std::mutex> setting_up() {
@@ -71,13 +76,13 @@ class Executor::Impl {
   }
 
   void bind_synthetic() {
-    if (gpu) gpu->bind_synthetic(program);
+    bind_synthetic_loads(gpus, program);
     for (std::size_t task = 0; task < program.tasks.size(); ++task) {
       for (std::size_t i = 0; i < program.tasks[task].stages.size(); ++i) {
         Binding& binding = program.tasks[task].stages[i];
         if (binding.bound()) continue;
-        binding = gpu ? synthetic_host_stage(program.set.tasks[task].stages[i])
-                      : Binding{.function = [](const Call&) {}, .stand_in = binding.stand_in};
+        binding = is_real() ? synthetic_host_stage(program.set.tasks[task].stages[i])
+                            : Binding{.function = [](const Call&) {}, .stand_in = binding.stand_in};
         binding.synthetic = true;
       }
     }
@@ -86,15 +91,15 @@ class Executor::Impl {
   void start() {
     check_bindings(program);
     check_profiled(program);
-    if (gpu)
-      std::ranges::move(cut_stages(*gpu, program, ProfileOptions{}.margin),
+    if (is_real())
+      std::ranges::move(cut_stages(gpus, program, ProfileOptions{}.margin),
                         std::back_inserter(remarks));
     bounds = analyze(program.set);
     bounds.assumptions.insert(bounds.assumptions.end(), remarks.begin(), remarks.end());
     if (!options.allow_unschedulable) check_schedulable(program.set, bounds);
     check_rings(program, bounds);
-    RunningSession made((gpu ? gpu_session(gpu, program, callbacks, options)
-                             : virtual_session(program, callbacks, options))
+    RunningSession made((is_real() ? gpu_session(gpus, program, callbacks, options)
+                                   : virtual_session(program, callbacks, options))
                             .release());
     made->start();
     session = std::move(made);
@@ -112,13 +117,13 @@ class Executor::Impl {
 
   Program program;
   ExecutorOptions options;
-  std::shared_ptr<Gpu> gpu;
+  Gpus gpus;
   Callbacks callbacks;
   std::vector<std::string> remarks;
   Bounds bounds;
   std::mutex mutex;
   std::mutex stop_mutex;
-  Registration registration;
+  std::deque<Registration> registrations;
   RunningSession session;
 };
 
@@ -158,8 +163,8 @@ void Executor::bind_graph(std::string_view task, std::string_view stage,
 
 void Executor::bind_copy(std::string_view task, std::string_view stage,
                          std::function<CopyEnds(int)> ends) {
-  impl_->bind(task, stage, {.copy = std::move(ends)}, {StageKind::upload, StageKind::download},
-              "bind_copy");
+  impl_->bind(task, stage, {.copy = std::move(ends)},
+              {StageKind::upload, StageKind::download, StageKind::transfer}, "bind_copy");
 }
 
 void Executor::bind_stand_in(std::string_view task, std::string_view stage,
@@ -191,7 +196,8 @@ void Executor::set_ring(std::string_view task, int slots, const void* example, s
   ring.configure(slots, {static_cast<const std::byte*>(example), size});
   const std::size_t total = ring.block_stride() * static_cast<std::size_t>(slots);
   if (total == 0) return ring.place_blocks(nullptr);
-  ring.place_blocks(impl_->gpu ? impl_->gpu->mapped_memory(total) : plain_memory(total));
+  ring.place_blocks(impl_->is_real() ? first_of(impl_->gpus).mapped_memory(total)
+                                     : plain_memory(total));
 }
 
 void Executor::on_completion(std::string_view task,
@@ -217,14 +223,14 @@ void Executor::on_error(std::function<void(const RunError&)> callback) {
 
 const TaskSet& Executor::profile(const ProfileOptions& options) {
   const auto lock = impl_->setting_up();
-  if (!impl_->gpu)
+  if (!impl_->is_real())
     throw NoGpuError("the virtual device cannot profile: it only replays the spec's times");
   if (!(options.margin >= 0) || options.sustained <= Duration{}) {
     throw InputError("a profile needs a margin of at least 0 and a positive time");
   }
   check_bindings(impl_->program);
   Program measured = impl_->program;
-  impl_->remarks = profile_stages(impl_->gpu, measured, options);
+  impl_->remarks = profile_stages(impl_->gpus, measured, options);
   impl_->program = std::move(measured);
   return task_set();
 }

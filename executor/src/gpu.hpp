@@ -26,13 +26,14 @@ class Gpu {
  public:
   virtual ~Gpu() = default;
 
+  virtual int ordinal() const = 0;
   virtual const Card& card() const = 0;
 
   // Host memory that the GPU can read.
   virtual std::shared_ptr<std::byte> mapped_memory(std::size_t size) = 0;
 
-  // Gives each unbound kernel and copy stage a synthetic load, sized on this card.
-  virtual void bind_synthetic(Program& program) = 0;
+  // Gives each unbound kernel and copy stage of that device a synthetic load, sized on this card.
+  virtual void bind_synthetic(Program& program, std::size_t device) = 0;
 
   // Cuts the stage's graph into as few pieces as take at most `limit` each, unless a single node
   // takes longer.

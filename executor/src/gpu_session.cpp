@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "card_monitor.hpp"
 #include "session.hpp"
+#include "takt/devices.hpp"
 
 namespace takt {
 namespace {
@@ -28,24 +30,49 @@ std::optional<int> spare_core(const Plan& plan) {
   return std::nullopt;
 }
 
+// One GPU's part in the run.
+struct Seat {
+  Seat(std::shared_ptr<Gpu> of, std::size_t place, const ServerContext& shared)
+      : gpu(std::move(of)),
+        device(place),
+        monitor(gpu->card().name, gpu->card().pci_bus_id),
+        options(shared.options),
+        context{shared.program, shared.plan,     shared.limits,
+                options,        shared.scenario, clock,
+                shared.failure, shared.report,   shared.coordinator_core} {
+    options.ordinal = gpu->ordinal();
+    hardware = gpu->prepare(context);
+  }
+
+  std::shared_ptr<Gpu> gpu;
+  std::size_t device;
+  CardMonitor monitor;
+  ExecutorOptions options;
+  RunClock clock;
+  ServerContext context;
+  std::unique_ptr<GpuRun> hardware;
+};
+
 class GpuSession : public Session {
  public:
-  GpuSession(std::shared_ptr<Gpu> gpu, Program program, Callbacks callbacks,
-             const ExecutorOptions& options)
+  GpuSession(const Gpus& gpus, Program program, Callbacks callbacks, const ExecutorOptions& options)
       : Session(std::move(program), std::move(callbacks), options),
-        gpu_(std::move(gpu)),
-        monitor_(gpu_->card().name, gpu_->card().pci_bus_id),
-        core_(options.core ? options.core : spare_core(plan_)),
-        context_{program_,  plan_,  limits_,  options_,
-                 scenario_, clock_, failure_, [this](const Breach& breach) { report(breach); },
-                 core_},
-        hardware_(gpu_->prepare(context_)) {
-    std::vector<std::unique_ptr<Server>> servers;  // if one throws, the others go before hardware_
+        core_(options.core ? options.core : spare_core(plan_)) {
+    RunClock unset;
+    const ServerContext shared{
+        program_,  plan_, limits_,  options_,
+        scenario_, unset, failure_, [this](const Breach& breach) { report(breach); },
+        core_};
+    for (std::size_t device = 0; device < gpus.size(); ++device) {
+      if (gpus[device]) seats_.emplace_back(gpus[device], device, shared);
+    }
+    std::vector<std::unique_ptr<Server>> servers;  // if one throws, the others go before the seats
     for (std::size_t r = 0; r < plan_.resources.size(); ++r) {
       const ResourceKind kind = plan_.resources[r].kind;
       const bool on_threads = kind == ResourceKind::core || kind == ResourceKind::engine;
+      const Seat& seat = seat_of(plan_.resources[r]);
       std::unique_ptr<RealServer> server =
-          on_threads ? thread_server(context_, r) : hardware_->server(r);
+          on_threads ? thread_server(seat.context, r) : seat.hardware->server(r);
       real_servers_.push_back(server.get());
       servers.push_back(std::move(server));
     }
@@ -53,7 +80,7 @@ class GpuSession : public Session {
     coordinate();
     amend([this](Recorder& recorder) {
       recorder.recording().measured = true;
-      recorder.recording().machine = monitor_.machine();
+      recorder.recording().machine = machine();
     });
   }
   GpuSession(const GpuSession&) = delete;
@@ -61,7 +88,7 @@ class GpuSession : public Session {
   ~GpuSession() override { servers_.clear(); }
 
   void start() override {
-    gpu_->set_clock(clock_, start_lead);
+    set_clocks();
     for (RealServer* server : real_servers_) server->start();
     spinning_ = true;
     coordinator_thread_.start("takt-dispatch", failure_, [this] { spin(); });
@@ -104,7 +131,28 @@ class GpuSession : public Session {
   }
 
  private:
-  Instant now() const override { return clock_.now(); }
+  // Every seat's clock tells the same time.
+  const RunClock& clock() const { return seats_.front().clock; }
+  Instant now() const override { return clock().now(); }
+
+  // What belongs to no GPU is served from the first.
+  const Seat& seat_of(const Resource& resource) const {
+    const auto own = std::ranges::find(seats_, resource.device, &Seat::device);
+    return own != seats_.end() ? *own : seats_.front();
+  }
+
+  void set_clocks() {
+    for (Seat& seat : seats_) seat.gpu->set_clock(seat.clock, start_lead);
+    if (!follows_host_clock(program_.set)) return;
+    const WallTime zero = wall_now() + to_chrono(start_lead);
+    for (Seat& seat : seats_) seat.clock.follow_host(zero);
+  }
+
+  Machine machine() const {
+    Machine all = seats_.front().monitor.machine();
+    for (std::size_t i = 1; i < seats_.size(); ++i) all.card += " + " + seats_[i].gpu->card().name;
+    return all;
+  }
 
   // It does not ask for SCHED_FIFO: the kernel would throttle a real-time thread that never sleeps.
   void spin() {
@@ -113,7 +161,7 @@ class GpuSession : public Session {
     }
     setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), PRIO_MIN);  // where that is permitted
     const std::function<Instant(WallTime)> arrival_of = [this](WallTime at) {
-      return clock_.at(at);
+      return clock().at(at);
     };
     bool closed = false;
     Instant time = now();
@@ -144,21 +192,19 @@ class GpuSession : public Session {
   void watch_card() {
     const auto quitting = [this] { return monitor_thread_.quitting(); };
     while (!wait_until(wall_now() + 200ms, quitting, 5ms)) {
-      const CardMonitor::Trouble trouble = monitor_.sample();
-      if (trouble.throttled) card_breaches_.push({.kind = BreachKind::throttling, .at = now()});
-      if (trouble.other_processes > program_.set.platform.neighbours) {
-        card_breaches_.push({.kind = BreachKind::other_process, .at = now()});
+      for (Seat& seat : seats_) {
+        const CardMonitor::Trouble trouble = seat.monitor.sample();
+        if (trouble.throttled) card_breaches_.push({.kind = BreachKind::throttling, .at = now()});
+        if (trouble.other_processes > platform_of(program_.set, seat.device).neighbours) {
+          card_breaches_.push({.kind = BreachKind::other_process, .at = now()});
+        }
       }
-      amend([this](Recorder& recorder) { recorder.recording().machine = monitor_.machine(); });
+      amend([this](Recorder& recorder) { recorder.recording().machine = machine(); });
     }
   }
 
-  std::shared_ptr<Gpu> gpu_;
-  CardMonitor monitor_;
-  RunClock clock_;
   std::optional<int> core_;
-  ServerContext context_;
-  std::unique_ptr<GpuRun> hardware_;
+  std::deque<Seat> seats_;
   std::vector<RealServer*> real_servers_;
   Queue<Breach> card_breaches_{16};
   bool spinning_ = false;
@@ -173,10 +219,9 @@ class GpuSession : public Session {
 
 }  // namespace
 
-std::unique_ptr<Session> gpu_session(std::shared_ptr<Gpu> gpu, Program program, Callbacks callbacks,
+std::unique_ptr<Session> gpu_session(const Gpus& gpus, Program program, Callbacks callbacks,
                                      const ExecutorOptions& options) {
-  return std::make_unique<GpuSession>(std::move(gpu), std::move(program), std::move(callbacks),
-                                      options);
+  return std::make_unique<GpuSession>(gpus, std::move(program), std::move(callbacks), options);
 }
 
 }  // namespace takt

@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "session.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
+#include "takt/stage_times.hpp"
 
 namespace takt {
 namespace {
@@ -22,13 +24,24 @@ bool cuttable(const Stage& stage, const Binding& binding) {
   return stage.max_piece && !binding.synthetic;
 }
 
-void cut_stage(Gpu& gpu, Program& program, std::size_t task, std::size_t index, double factor,
-               std::vector<std::string>& remarks) {
+// The stage cut on its card, with the times that the spec would give: those at a speed of 1.
+std::vector<Gpu::Piece> pieces_of(const Gpus& gpus, const Program& program, std::size_t task,
+                                  std::size_t index, std::optional<Duration> limit) {
+  const Task& of = program.set.tasks[task];
+  const double slower = device_slowdown(program.set, of, of.stages[index]);
+  std::vector<Gpu::Piece> pieces = gpus[device_of(of, of.stages[index])]->cut(
+      program, task, index, limit ? scaled_down(*limit, slower) : Duration{INT64_MAX});
+  for (Gpu::Piece& piece : pieces) piece.time = scaled_up(piece.time, 1 / slower);
+  return pieces;
+}
+
+void cut_stage(const Gpus& gpus, Program& program, std::size_t task, std::size_t index,
+               double factor, std::vector<std::string>& remarks) {
   Stage& stage = program.set.tasks[task].stages[index];
   const Duration limit = scaled_down(*stage.max_piece, 1 / factor);
   stage.pieces.clear();
   stage.piece_nodes.clear();
-  for (const Gpu::Piece& piece : gpu.cut(program, task, index, limit)) {
+  for (const Gpu::Piece& piece : pieces_of(gpus, program, task, index, limit)) {
     stage.piece_nodes.push_back(piece.nodes);
     stage.pieces.push_back(scaled_up(piece.time, factor));
     if (piece.time <= limit) continue;
@@ -57,6 +70,7 @@ Program alone(const Program& program, std::size_t task) {
             .deadline = 1'000_s,
             .backlog = Backlog::latest,
             .partition = real.partition,
+            .device = real.device,
             .stages = real.stages};
   for (Stage& stage : copy.stages) {
     if (stage.wcet == Duration{} && stage.size == Bytes{}) stage.wcet = unknown_time;
@@ -70,54 +84,54 @@ Program back_to_back(Program solo) {
   return solo;
 }
 
+// Adds a synthetic task like `rival` on each GPU that the profiled task uses.
+Program beside(const Gpus& gpus, Program solo, Task rival) {
+  const std::vector<bool> used = devices_in_use(solo.set);
+  rival.partition = solo.set.tasks.front().partition;
+  for (rival.device = 0; rival.device < used.size(); ++rival.device) {
+    if (used[rival.device]) solo.add(rival, {});
+  }
+  bind_synthetic_loads(gpus, solo);
+  return solo;
+}
+
 // Tile loops look for posts only where one could come. This task's first is after the run.
-Program with_posts(Gpu& gpu, Program solo) {
+Program with_posts(const Gpus& gpus, Program solo) {
   solo.set.policy = Policy::preemptive;
   for (Partition& partition : solo.set.partitions) partition.policy = solo.set.policy;
-  solo.add({.name = "poster",
-            .period = 1_s,
-            .deadline = 1_s,
-            .offset = 1'000'000_s,
-            .release = Release::trigger,
-            .partition = solo.set.tasks.front().partition,
-            .stages = {{.name = "never", .wcet = 10_us, .load = Load::timed}}},
-           {});
-  gpu.bind_synthetic(solo);
-  return solo;
+  return beside(gpus, std::move(solo),
+                {.name = "poster",
+                 .period = 1_s,
+                 .deadline = 1_s,
+                 .offset = 1'000'000_s,
+                 .release = Release::trigger,
+                 .stages = {{.name = "never", .wcet = 10_us, .load = Load::timed}}});
 }
 
 // Between its cases, a more urgent task reads several times as much memory as any cache holds.
-Program with_cold_cache(Gpu& gpu, Program solo) {
-  solo.add({.name = "cache flush",
-            .period = 300_us,
-            .deadline = 300_us,
-            .backlog = Backlog::latest,
-            .partition = solo.set.tasks.front().partition,
-            .stages = {{.name = "read", .wcet = 80_us, .load = Load::memory}}},
-           {});
-  gpu.bind_synthetic(solo);
-  return solo;
-}
-
-bool has_kernel(const Task& task) {
-  return std::ranges::count(task.stages, StageKind::kernel, &Stage::kind) > 0;
+Program with_cold_cache(const Gpus& gpus, Program solo) {
+  return beside(gpus, std::move(solo),
+                {.name = "cache flush",
+                 .period = 300_us,
+                 .deadline = 300_us,
+                 .backlog = Backlog::latest,
+                 .stages = {{.name = "read", .wcet = 80_us, .load = Load::memory}}});
 }
 
 // The least and most of each of the task's cases, over all conditions.
-std::vector<Span> time_cases(const std::shared_ptr<Gpu>& gpu, const Program& solo,
-                             const ProfileOptions& options) {
+std::vector<Span> time_cases(const Gpus& gpus, const Program& solo, const ProfileOptions& options) {
   const Task& task = solo.set.tasks.front();
   std::vector<Recording> runs;
-  runs.push_back(measure(gpu, back_to_back(solo), options.sustained));
-  if (has_kernel(task)) {
-    runs.push_back(measure(gpu, with_cold_cache(*gpu, back_to_back(solo)), options.sustained));
+  runs.push_back(measure(gpus, back_to_back(solo), options.sustained));
+  if (has_stage(task, StageKind::kernel)) {
+    runs.push_back(measure(gpus, with_cold_cache(gpus, back_to_back(solo)), options.sustained));
   }
   const auto polls = [](const Binding& binding) { return binding.tiled && !binding.synthetic; };
   if (std::ranges::any_of(solo.tasks.front().stages, polls)) {
-    runs.push_back(measure(gpu, with_posts(*gpu, back_to_back(solo)), options.sustained));
+    runs.push_back(measure(gpus, with_posts(gpus, back_to_back(solo)), options.sustained));
   }
   if (task.period > Duration{} && options.periodic_jobs > 0) {
-    runs.push_back(measure(gpu, solo, task.period * options.periodic_jobs));
+    runs.push_back(measure(gpus, solo, task.period * options.periodic_jobs));
   }
   std::vector<Span> spans(runs.front().cases.size(), {Duration{INT64_MAX}, {}});
   for (const Recording& run : runs) {
@@ -133,10 +147,10 @@ std::vector<Span> time_cases(const std::shared_ptr<Gpu>& gpu, const Program& sol
   return spans;
 }
 
-void profile_task(const std::shared_ptr<Gpu>& gpu, Program& program, std::size_t task,
+void profile_task(const Gpus& gpus, Program& program, std::size_t task,
                   const ProfileOptions& options) {
   const Program solo = alone(program, task);
-  const std::vector<Span> spans = time_cases(gpu, solo, options);
+  const std::vector<Span> spans = time_cases(gpus, solo, options);
   std::vector<Stage>& stages = program.set.tasks[task].stages;
   const Plan plan = lower(solo.set);
   for (std::size_t i = 0; i < spans.size(); ++i) {
@@ -144,11 +158,12 @@ void profile_task(const std::shared_ptr<Gpu>& gpu, Program& program, std::size_t
     Stage& stage = stages[of.first_stage];
     if (program.binding(task, of.first_stage).synthetic) continue;
     if (of.piece == 0) stage.wcet = {};
-    const Duration most = scaled_up(spans[i].most, 1 + options.margin);
+    const double slower = device_slowdown(program.set, program.set.tasks[task], stage);
+    const Duration most = scaled_up(spans[i].most, (1 + options.margin) / slower);
     stage.wcet += most;
     if (!stage.pieces.empty()) stage.pieces[of.piece] = most;
     // The sum of several pieces' least times, like a host stage's, holds some overhead.
-    const bool pure = of.piece_count == 1 && !of.on_host;
+    const bool pure = of.piece_count == 1 && !of.on_host && slower == 1;
     stage.bcet = pure ? scaled_down(spans[i].least, 1 / (1 + options.margin)) : Duration{};
   }
 }
@@ -164,8 +179,8 @@ double excess_over_limit(const Stage& stage) {
   return excess;
 }
 
-std::vector<std::string> cut_and_profile(const std::shared_ptr<Gpu>& gpu, Program& program,
-                                         std::size_t task, const ProfileOptions& options) {
+std::vector<std::string> cut_and_profile(const Gpus& gpus, Program& program, std::size_t task,
+                                         const ProfileOptions& options) {
   constexpr int most_attempts = 4;
   constexpr double allowance = 1.02;  // for the difference between two measurements
   std::vector<Stage>& stages = program.set.tasks[task].stages;
@@ -175,9 +190,9 @@ std::vector<std::string> cut_and_profile(const std::shared_ptr<Gpu>& gpu, Progra
     remarks.clear();
     for (std::size_t i = 0; i < stages.size(); ++i) {
       if (cuttable(stages[i], program.binding(task, i)))
-        cut_stage(*gpu, program, task, i, factors[i], remarks);
+        cut_stage(gpus, program, task, i, factors[i], remarks);
     }
-    profile_task(gpu, program, task, options);
+    profile_task(gpus, program, task, options);
     bool fits = true;
     for (std::size_t i = 0; i < stages.size(); ++i) {
       if (!cuttable(stages[i], program.binding(task, i)) || excess_over_limit(stages[i]) == 1)
@@ -196,14 +211,14 @@ std::vector<std::string> cut_and_profile(const std::shared_ptr<Gpu>& gpu, Progra
 
 }  // namespace
 
-std::vector<std::string> cut_stages(Gpu& gpu, Program& program, double margin) {
+std::vector<std::string> cut_stages(const Gpus& gpus, Program& program, double margin) {
   std::vector<std::string> remarks;
   for (std::size_t task = 0; task < program.tasks.size(); ++task) {
     for (std::size_t i = 0; i < program.tasks[task].stages.size(); ++i) {
       Stage& stage = program.set.tasks[task].stages[i];
       if (!cuttable(stage, program.binding(task, i)) || !stage.piece_nodes.empty()) continue;
-      const Duration whole = gpu.cut(program, task, i, Duration{INT64_MAX}).front().time;
-      cut_stage(gpu, program, task, i, std::max(1 + margin, ratio(stage.wcet, whole)), remarks);
+      const Duration whole = pieces_of(gpus, program, task, i, {}).front().time;
+      cut_stage(gpus, program, task, i, std::max(1 + margin, ratio(stage.wcet, whole)), remarks);
       stage.pieces.back() += std::max(Duration{}, stage.wcet - sum(stage.pieces));
       stage.wcet = sum(stage.pieces);
     }
@@ -211,12 +226,12 @@ std::vector<std::string> cut_stages(Gpu& gpu, Program& program, double margin) {
   return remarks;
 }
 
-std::vector<std::string> profile_stages(const std::shared_ptr<Gpu>& gpu, Program& program,
+std::vector<std::string> profile_stages(const Gpus& gpus, Program& program,
                                         const ProfileOptions& options) {
   std::vector<std::string> remarks;
   for (std::size_t task = 0; task < program.tasks.size(); ++task) {
     if (std::ranges::all_of(program.tasks[task].stages, &Binding::synthetic)) continue;
-    std::ranges::move(cut_and_profile(gpu, program, task, options), std::back_inserter(remarks));
+    std::ranges::move(cut_and_profile(gpus, program, task, options), std::back_inserter(remarks));
   }
   return remarks;
 }

@@ -1,7 +1,7 @@
 // Measures bound stages and writes what it finds into the program's task set.
 #pragma once
 
-#include "gpu.hpp"
+#include "gpus.hpp"
 
 namespace takt {
 
@@ -9,10 +9,10 @@ namespace takt {
 
 // Cuts the stages that have `max_piece` and no cut yet. The pieces' times are measured, and raised
 // to add up to the stage's wcet if that is more.
-std::vector<std::string> cut_stages(Gpu& gpu, Program& program, double margin);
+std::vector<std::string> cut_stages(const Gpus& gpus, Program& program, double margin);
 
 // Cuts afresh, and replaces every wcet and bcet.
-std::vector<std::string> profile_stages(const std::shared_ptr<Gpu>& gpu, Program& program,
+std::vector<std::string> profile_stages(const Gpus& gpus, Program& program,
                                         const ProfileOptions& options);
 
 }  // namespace takt

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <optional>
 
 #include "takt/time.hpp"
 
@@ -23,6 +24,9 @@ inline std::chrono::nanoseconds to_chrono(Duration time) {
 // on the time. The estimate is raised to meet every such limit, and otherwise sinks a little faster
 // than the clocks can drift. It therefore trails the GPU by about one crossing of the bus, which
 // makes a latency that starts on the host come out too long and never too short.
+//
+// With several GPUs the time line is the host's clock instead. Each GPU has a RunClock, whose
+// estimate then moves that GPU's origin.
 class RunClock {
  public:
   // Time zero is to be `lead` after the GPU's clock read `gpu_time`, which the host saw at `seen`.
@@ -32,21 +36,25 @@ class RunClock {
     offset_ = -lead.ns - last_seen_;
   }
 
+  // After `set`.
+  void follow_host(WallTime zero) noexcept { host_zero_ = ns_of(zero); }
+
   // Any thread.
   Instant now() const noexcept { return at(wall_now()); }
   Instant at(WallTime time) const noexcept {
-    return {ns_of(time) + offset_.load(std::memory_order_relaxed)};
+    return {ns_of(time) + (host_zero_ ? -*host_zero_ : offset())};
   }
-  Instant from_gpu(std::int64_t gpu_time) const noexcept { return {gpu_time - gpu_origin_}; }
-  std::int64_t gpu_origin() const noexcept { return gpu_origin_; }
+  Instant from_gpu(std::int64_t gpu_time) const noexcept { return {gpu_time - gpu_origin()}; }
+  std::int64_t gpu_origin() const noexcept {
+    return gpu_origin_ + (host_zero_ ? *host_zero_ + offset() : 0);
+  }
 
   // The coordinator's thread only, with a reading that has just appeared.
   void observe(std::int64_t gpu_time, WallTime seen = wall_now()) noexcept {
     const std::int64_t sunk = (ns_of(seen) - last_seen_) / ns_to_sink_one;
     last_seen_ += sunk * ns_to_sink_one;
-    const std::int64_t least = from_gpu(gpu_time).ns - ns_of(seen);
-    offset_.store(std::max(least, offset_.load(std::memory_order_relaxed) - sunk),
-                  std::memory_order_relaxed);
+    const std::int64_t least = gpu_time - gpu_origin_ - ns_of(seen);
+    offset_.store(std::max(least, offset() - sunk), std::memory_order_relaxed);
   }
 
  private:
@@ -56,6 +64,9 @@ class RunClock {
     return std::chrono::nanoseconds(time.time_since_epoch()).count();
   }
 
+  std::int64_t offset() const noexcept { return offset_.load(std::memory_order_relaxed); }
+
+  std::optional<std::int64_t> host_zero_;
   std::int64_t gpu_origin_ = 0;
   std::int64_t last_seen_ = 0;
   std::atomic<std::int64_t> offset_{0};

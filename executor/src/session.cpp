@@ -171,12 +171,12 @@ void StopSession::operator()(Session* session) const noexcept {
   if (session->stop()) delete session;
 }
 
-Recording measure(const std::shared_ptr<Gpu>& gpu, Program program, Duration duration) {
+Recording measure(const Gpus& gpus, Program program, Duration duration) {
   const ExecutorOptions options{.duration = duration,
                                 .stop_timeout = 30_s,
                                 .kept_records = max_kept_records,
                                 .triggers_by_clock = true};
-  const RunningSession session(gpu_session(gpu, std::move(program), {}, options).release());
+  const RunningSession session(gpu_session(gpus, std::move(program), {}, options).release());
   session->start();
   session->run_for(duration);
   session->stop();

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "callbacks.hpp"
-#include "gpu.hpp"
+#include "gpus.hpp"
 #include "takt/recorder.hpp"
 
 namespace takt {
@@ -73,7 +73,7 @@ class Session : private Observer {
   Recorder recorder_;
 };
 
-std::unique_ptr<Session> gpu_session(std::shared_ptr<Gpu> gpu, Program program, Callbacks callbacks,
+std::unique_ptr<Session> gpu_session(const Gpus& gpus, Program program, Callbacks callbacks,
                                      const ExecutorOptions& options);
 std::unique_ptr<Session> virtual_session(Program program, Callbacks callbacks,
                                          const ExecutorOptions& options);
@@ -85,6 +85,6 @@ struct StopSession {
 using RunningSession = std::unique_ptr<Session, StopSession>;
 
 // Runs the program for `duration` with no producers, and keeps its turns. Throws RunError.
-Recording measure(const std::shared_ptr<Gpu>& gpu, Program program, Duration duration);
+Recording measure(const Gpus& gpus, Program program, Duration duration);
 
 }  // namespace takt

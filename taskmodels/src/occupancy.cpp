@@ -51,7 +51,7 @@ Room block_needs(const Platform& platform, const Shape& shape) {
           round_up(shared, shared_memory_unit)};
 }
 
-Split split_for(const Platform& platform, const Room& block, int held) {
+Carveout carveout_for(const Platform& platform, const Room& block, int held) {
   const std::int64_t bytes = block.shared_memory * held;
   if (bytes == 0) return {};
   const std::int64_t kib = divide_up(bytes, 1024);

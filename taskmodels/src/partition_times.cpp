@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "takt/devices.hpp"
 #include "takt/error.hpp"
 #include "takt/occupancy.hpp"
 #include "takt/partitions.hpp"
@@ -39,7 +40,7 @@ double more_rounds(std::int64_t blocks, std::int64_t together, int part, int who
 }
 
 double on_fewer_sms(const TaskSet& set, const Task& task, const Stage& stage) {
-  const int part = sms_of(set, task.partition);
+  const int part = set.partitions[*task.partition].sms;
   if (set.platform.sms == 0) return quotient(sms_in_partitions(set), part);
   const int whole = set.platform.sms;
   if (part >= whole) return 1;
@@ -87,8 +88,8 @@ double beside_other_partitions(const TaskSet& set, const Task& task, const Stage
 
 }  // namespace
 
-int sms_of(const TaskSet& set, std::optional<std::size_t> partition) {
-  return partition ? set.partitions[*partition].sms : set.platform.sms;
+int sms_of(const TaskSet& set, const Resource& gpu) {
+  return gpu.partition ? set.partitions[*gpu.partition].sms : platform_of(set, gpu.device).sms;
 }
 
 std::optional<std::size_t> remainder_partition(const TaskSet& set) {

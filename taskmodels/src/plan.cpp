@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "resources.hpp"
+#include "takt/devices.hpp"
 #include "takt/error.hpp"
 #include "takt/server.hpp"
 #include "takt/stage_times.hpp"
@@ -67,10 +68,11 @@ class Lowering {
  private:
   // A choice has to fetch all that the host has posted since the one before.
   void charge_admissions() {
-    if (set_.platform.admission == Duration{}) return;
     for (std::size_t r = 0; r < map_.resources.size(); ++r) {
       Resource& resource = map_.resources[r];
       if (resource.kind != ResourceKind::gpu || resource.policy == Policy::streams) continue;
+      const Duration admission = platform_of(set_, resource.device).admission;
+      if (admission == Duration{}) continue;
       Duration longest{};
       for (const Case& of : plan_.cases) {
         if (of.resource == r) longest = std::max(longest, of.wcet);
@@ -79,8 +81,7 @@ class Lowering {
       for (std::size_t task = 0; task < plan_.tasks.size(); ++task) {
         if (std::ranges::count(map_.of_task(task), r) > 0) posts += most_posts(task, r, longest);
       }
-      resource.handoff +=
-          set_.platform.admission * ((posts + posts_per_admission - 1) / posts_per_admission);
+      resource.handoff += admission * ((posts + posts_per_admission - 1) / posts_per_admission);
     }
   }
 
@@ -148,9 +149,9 @@ class Lowering {
       case StageKind::kernel:
         return add_kernel(whole, stage, continues);
       case StageKind::upload:
-        return add_copy(whole, stage, set_.platform.upload_bandwidth);
       case StageKind::download:
-        return add_copy(whole, stage, set_.platform.download_bandwidth);
+      case StageKind::transfer:
+        return add_copy(whole, stage);
       case StageKind::cpu:
         whole.checkpoint = Duration{};
         return plan_.cases.push_back(whole);
@@ -162,13 +163,16 @@ class Lowering {
   void add_kernel(Case whole, const Stage& stage, bool continues) {
     const Task& task = set_.tasks[whole.task];
     const Policy policy = map_.resources[whole.resource].policy;
-    const double factor =
-        traffic_of(whole.task, whole.first_stage) * partition_slowdown(set_, task, stage).contended;
+    const double factor = traffic_of(whole.task, whole.first_stage) *
+                          partition_slowdown(set_, task, stage).contended *
+                          device_slowdown(set_, task, stage);
     whole.wcet = slowed(stage.wcet, factor);
+    // A device's speed is the least that it has, and says nothing of how quick it can be.
+    if (card_of(whole).speed != 1) whole.bcet = {};
     if (policy == Policy::streams) return plan_.cases.push_back(whole);
     if (stage.launch == Launch::host) {
       whole.on_host = true;
-      whole.wcet += set_.platform.host_handoff;
+      whole.wcet += card_of(whole).host_handoff;
       return plan_.cases.push_back(whole);
     }
     if (unrivalled_[whole.resource] == whole.task) return add_uninterrupted(whole, continues);
@@ -176,6 +180,7 @@ class Lowering {
     if (policy == Policy::preemptive && stage.checkpoint && *stage.checkpoint < stage.wcet) {
       // A checkpoint is one block's work, which slows down no more than the whole.
       whole.checkpoint = slowed(*stage.checkpoint, factor);
+      if (whole.checkpoint >= whole.wcet) whole.checkpoint.reset();  // by rounding
     }
     plan_.cases.push_back(whole);
   }
@@ -188,7 +193,7 @@ class Lowering {
     }
     Case& joined = plan_.cases.back();
     ++joined.stage_count;
-    joined.wcet += set_.platform.kernel_gap + whole.wcet;
+    joined.wcet += card_of(whole).kernel_gap + whole.wcet;
     joined.bcet += whole.bcet;
   }
 
@@ -203,8 +208,10 @@ class Lowering {
     }
   }
 
-  void add_copy(const Case& whole, const Stage& stage, Bandwidth bandwidth) {
-    const std::int64_t limit = set_.platform.copy_chunk.count;
+  void add_copy(const Case& whole, const Stage& stage) {
+    const Task& task = set_.tasks[whole.task];
+    const Bandwidth bandwidth = bandwidth_of(set_, task, stage);
+    const std::int64_t limit = platform_of(set_, device_of(task, stage)).copy_chunk.count;
     const std::int64_t total = stage.size.count;
     const bool chunked = set_.policy != Policy::streams && limit > 0 && total > limit;
     const std::int64_t count = chunked ? (total - 1) / limit + 1 : 1;
@@ -230,6 +237,10 @@ class Lowering {
       chunk.bcet = std::min(chunk.bcet, chunk.wcet);
       plan_.cases.push_back(chunk);
     }
+  }
+
+  const Platform& card_of(const Case& of) const {
+    return platform_of(set_, map_.resources[of.resource].device);
   }
 
   // One resource alone has nothing to compete with for DRAM.

@@ -1,39 +1,71 @@
 #include "resources.hpp"
 
 #include <algorithm>
+#include <bitset>
+
+#include "takt/devices.hpp"
+#include "takt/error.hpp"
+#include "takt/names.hpp"
 
 namespace takt {
 namespace {
 
-Resource gpu_of(const TaskSet& set, const Task& task) {
-  Resource gpu{
-      .name = "gpu", .policy = set.policy, .order = set.order, .partition = task.partition};
-  if (task.partition) {
-    const Partition& partition = set.partitions[*task.partition];
-    gpu.name = partition.name;
-    gpu.policy = partition.policy;
-    gpu.order = partition.order;
-  }
-  if (gpu.policy != Policy::streams) gpu.handoff = set.platform.handoff;
+Resource gpu_of(const TaskSet& set, const Task& task, std::size_t device) {
+  const Platform& card = platform_of(set, device);
+  Resource gpu{.name = set.platform.devices.empty() ? "gpu" : card.name,
+               .policy = policy_of(set, task),
+               .order = order_of(set, task),
+               .partition = task.partition,
+               .device = device};
+  if (task.partition) gpu.name = set.partitions[*task.partition].name;
+  if (gpu.policy != Policy::streams) gpu.handoff = card.handoff;
   return gpu;
 }
 
-// Copies on plain streams ignore priority.
-Resource copy_engine(const TaskSet& set, ResourceKind kind, const char* name) {
-  return {.kind = kind,
-          .name = name,
-          .order = set.policy == Policy::streams ? Order::fifo : set.order,
-          .handoff = set.platform.copy_latency};
+// A bit for each device.
+struct LinkEnds {
+  std::bitset<max_devices> sources;
+  std::bitset<max_devices> destinations;
+};
+
+LinkEnds link_ends(const TaskSet& set) {
+  LinkEnds ends;
+  if (set.platform.devices.empty()) return ends;
+  for (const Task& task : set.tasks) {
+    for (const Stage& stage : task.stages) {
+      if (!stage.source) continue;
+      ends.sources.set(*stage.source);
+      ends.destinations.set(device_of(task, stage));
+    }
+  }
+  return ends;
 }
 
-Resource resource_of(const TaskSet& set, const Task& task, const Stage& stage) {
+// Copies on plain streams ignore priority.
+Resource copy_engine(const TaskSet& set, const LinkEnds& link, StageKind kind, std::size_t device) {
+  Resource engine{.kind = ResourceKind::link,
+                  .name = "link",
+                  .order = set.policy == Policy::streams ? Order::fifo : set.order,
+                  .handoff = set.platform.copy_latency};
+  const bool down = kind == StageKind::download;
+  if ((down ? link.sources : link.destinations).test(device)) return engine;
+  engine.kind = down ? ResourceKind::download : ResourceKind::upload;
+  engine.name = name_of(kind);
+  engine.device = device;
+  if (!set.platform.devices.empty())
+    engine.name = platform_of(set, device).name + " " + engine.name;
+  return engine;
+}
+
+Resource resource_of(const TaskSet& set, const LinkEnds& link, const Task& task,
+                     const Stage& stage) {
   switch (stage.kind) {
     case StageKind::kernel:
       break;
     case StageKind::upload:
-      return copy_engine(set, ResourceKind::upload, "upload");
     case StageKind::download:
-      return copy_engine(set, ResourceKind::download, "download");
+    case StageKind::transfer:
+      return copy_engine(set, link, stage.kind, device_of(task, stage));
     case StageKind::cpu:
       return {.kind = ResourceKind::core,
               .name = stage.core ? "core " + std::to_string(*stage.core) : "core of " + task.name,
@@ -46,12 +78,14 @@ Resource resource_of(const TaskSet& set, const Task& task, const Stage& stage) {
               .order = set.order,
               .handoff = set.platform.cpu_wake_up};
   }
-  return gpu_of(set, task);
+  return gpu_of(set, task, device_of(task, stage));
 }
 
 }  // namespace
 
 ResourceMap map_resources(const TaskSet& set) {
+  if (const auto gap = missing_transfer(set)) throw InputError(*gap);
+  const LinkEnds link = link_ends(set);
   ResourceMap map;
   map.first_stage.reserve(set.tasks.size() + 1);
   map.of_stage.reserve(set.tasks.size());
@@ -62,12 +96,13 @@ ResourceMap map_resources(const TaskSet& set) {
       if (stage.kind == StageKind::kernel && !map.of_stage.empty()) {
         const std::size_t last = map.of_stage.back();
         const Resource& known = map.resources[last];
-        if (known.kind == ResourceKind::gpu && known.partition == task.partition) {
+        if (known.kind == ResourceKind::gpu && known.partition == task.partition &&
+            known.device == device_of(task, stage)) {
           map.of_stage.push_back(last);
           continue;
         }
       }
-      Resource wanted = resource_of(set, task, stage);
+      Resource wanted = resource_of(set, link, task, stage);
       const auto found = std::ranges::find_if(map.resources, [&](const Resource& known) {
         return known.kind == wanted.kind && known.name == wanted.name;
       });

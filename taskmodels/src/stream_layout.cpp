@@ -4,10 +4,12 @@
 #include <map>
 #include <set>
 
+#include "takt/devices.hpp"
+
 namespace takt {
 namespace {
 
-void assign_levels(const TaskSet& set, std::size_t process, StreamLayout& layout) {
+void assign_levels(const TaskSet& set, int levels, std::size_t process, StreamLayout& layout) {
   std::set<int> distinct;
   bool best_effort = false;
   for (const StreamPlace& stream : layout.streams) {
@@ -17,7 +19,6 @@ void assign_levels(const TaskSet& set, std::size_t process, StreamLayout& layout
     if (!task.best_effort) distinct.insert(task.priority);
   }
   const std::vector<int> priorities(distinct.begin(), distinct.end());
-  const int levels = set.platform.stream_levels;
   const int lowest = best_effort && levels != 1 ? 1 : 0;
   const int wanted = lowest + static_cast<int>(priorities.size());
   const int excess = levels == 0 ? 0 : std::max(0, wanted - levels);
@@ -30,7 +31,7 @@ void assign_levels(const TaskSet& set, std::size_t process, StreamLayout& layout
   }
 }
 
-void add_launch_delays(const TaskSet& set, const Plan& plan, std::size_t resource,
+void add_launch_delays(const Platform& platform, const Plan& plan, std::size_t resource,
                        StreamLayout& layout) {
   std::map<int, std::int64_t, std::greater<>> kernels;  // at or above each level
   for (const StreamPlace& stream : layout.streams) {
@@ -42,11 +43,22 @@ void add_launch_delays(const TaskSet& set, const Plan& plan, std::size_t resourc
   for (StreamPlace& stream : layout.streams) {
     // One less urgent launch may be under way; the latency covers the job's own first.
     const std::int64_t launches = std::min(above - 1, kernels[stream.level]);
-    stream.launch_delay = set.platform.launch_latency + set.platform.launch_cost * launches;
+    stream.launch_delay = platform.launch_latency + platform.launch_cost * launches;
   }
 }
 
 }  // namespace
+
+Platform platform_seen_from(const TaskSet& set, const Plan& plan, std::size_t resource) {
+  Platform platform = platform_of(set, plan.resources[resource].device);
+  platform.epoch_gap = epoch_gap_of(set, plan.resources[resource].device);
+  const auto launchers = std::ranges::count(plan.resources, Policy::streams, &Resource::policy);
+  if (launchers > 1) {
+    platform.launch_latency += platform.launch_cost * (launchers - 1);
+    platform.launch_cost = platform.launch_cost * launchers;
+  }
+  return platform;
+}
 
 StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t resource) {
   StreamLayout layout;
@@ -57,10 +69,11 @@ StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t res
     layout.streams.push_back({task, static_cast<std::size_t>(known - layout.processes.begin())});
     if (known == layout.processes.end()) layout.processes.push_back(name);
   }
+  const Platform platform = platform_seen_from(set, plan, resource);
   for (std::size_t process = 0; process < layout.processes.size(); ++process) {
-    assign_levels(set, process, layout);
+    assign_levels(set, platform.stream_levels, process, layout);
   }
-  add_launch_delays(set, plan, resource, layout);
+  add_launch_delays(platform, plan, resource, layout);
   return layout;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "takt/devices.hpp"
 #include "takt/error.hpp"
 
 namespace takt {
@@ -25,9 +26,22 @@ bool is_kernel_sequence(const Task& task) {
   for (std::size_t i = 0; i < task.stages.size(); ++i) {
     const Stage& stage = task.stages[i];
     if (stage.kind != StageKind::kernel) return false;
+    if (device_of(task, stage) != device_of(task, task.stages.front())) return false;
     if (i > 0 && stage.after && std::ranges::count(*stage.after, i - 1) == 0) return false;
   }
   return true;
+}
+
+bool has_stage(const Task& task, StageKind kind) {
+  return std::ranges::count(task.stages, kind, &Stage::kind) > 0;
+}
+
+Policy policy_of(const TaskSet& set, const Task& task) {
+  return task.partition ? set.partitions[*task.partition].policy : set.policy;
+}
+
+Order order_of(const TaskSet& set, const Task& task) {
+  return task.partition ? set.partitions[*task.partition].order : set.order;
 }
 
 std::size_t task_named(const TaskSet& set, std::string_view name) {

@@ -35,7 +35,7 @@ class ModelGpu : public Server, public dispatch::Solo {
   ModelGpu(const TaskSet& set, const Plan& plan, Instant horizon)
       : plan_(plan),
         board_(set, plan, 0, horizon),
-        setup_(loop::setup_for(set, board_, {.fault_chance = 0.2})),
+        setup_(loop::setup_for(set, 0, board_, {.fault_chance = 0.2})),
         inbox_(setup_.grant_mask + 1),
         grants_(inbox_.size()),
         notices_(inbox_.size()),

@@ -57,6 +57,7 @@ TEST_CASE("the task-set schema has exactly the reader's keys and words") {
 
 TEST_CASE("the platform schema has exactly the platform's fields") {
   std::vector<std::string_view> keys(spec::platform_keys.begin(), spec::platform_keys.end());
+  keys.insert(keys.end(), spec::device_keys.begin(), spec::device_keys.end());
   for (const PlatformField& field : platform_fields()) keys.push_back(field.key);
   check_keys(schema("platform"), keys);
   check_words<Basis>(schema("platform"), "basis");

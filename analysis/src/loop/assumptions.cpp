@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "loop/sporadic.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
 
 namespace takt {
@@ -32,7 +33,10 @@ void note_uncut_stages(const TaskSet& set, std::vector<std::string>& sentences) 
 
 void note_protection(const TaskSet& set, const Plan& plan, std::vector<std::string>& sentences) {
   if (std::ranges::none_of(set.tasks, &Task::protect)) return;
-  if (set.platform.neighbours > 0) {
+  const auto shared = [&](const Task& task) {
+    return task.protect && platform_of(set, device_of(task, task.stages.front())).neighbours > 0;
+  };
+  if (std::ranges::any_of(set.tasks, shared)) {
     sentences.emplace_back(
         "Other processes can push a piece across a protected release, so protect costs its idle "
         "time and is not counted on to prevent blocking.");
@@ -42,6 +46,23 @@ void note_protection(const TaskSet& set, const Plan& plan, std::vector<std::stri
     if (const auto stuck = piece_that_never_fits(set, plan, task)) {
       sentences.push_back(*stuck + ".");
     }
+  }
+}
+
+void note_card(const TaskSet& set, const Platform& platform, std::vector<std::string>& sentences) {
+  const auto note = [&](const std::string& sentence) {
+    if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
+  };
+  if (platform.handoff_tasks > 0 && std::cmp_greater(set.tasks.size(), platform.handoff_tasks)) {
+    note(
+        fmt::format("The handoff of {} was measured for up to {} tasks and is taken to hold for "
+                    "these {}; takt calibrate can measure it.",
+                    display(platform.handoff), platform.handoff_tasks, set.tasks.size()));
+  }
+  if (platform.neighbours > 0) {
+    note(fmt::format(
+        "Other processes keep the GPU for at most {} at a time, and then leave it for {}.",
+        display(platform.time_slice * platform.neighbours), display_down(platform.own_slice)));
   }
 }
 
@@ -77,17 +98,9 @@ std::optional<std::string> piece_that_never_fits(const TaskSet& set, const Plan&
 std::vector<std::string> loop_assumptions(const TaskSet& set, const Plan& plan) {
   std::vector<std::string> sentences;
   if (std::ranges::none_of(plan.resources, under_loop)) return sentences;
-  const Platform& platform = set.platform;
-  if (platform.handoff_tasks > 0 && std::cmp_greater(set.tasks.size(), platform.handoff_tasks)) {
-    sentences.push_back(
-        fmt::format("The handoff of {} was measured for up to {} tasks and is taken to hold for "
-                    "these {}; takt calibrate can measure it.",
-                    display(platform.handoff), platform.handoff_tasks, set.tasks.size()));
-  }
-  if (platform.neighbours > 0) {
-    sentences.push_back(fmt::format(
-        "Other processes keep the GPU for at most {} at a time, and then leave it for {}.",
-        display(platform.time_slice * platform.neighbours), display_down(platform.own_slice)));
+  const std::vector<bool> used = devices_in_use(set);
+  for (std::size_t device = 0; device < used.size(); ++device) {
+    if (used[device]) note_card(set, platform_of(set, device), sentences);
   }
   note_uncut_stages(set, sentences);
   note_protection(set, plan, sentences);

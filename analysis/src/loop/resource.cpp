@@ -6,6 +6,7 @@
 
 #include "loop/costs.hpp"
 #include "loop/orders.hpp"
+#include "takt/devices.hpp"
 
 namespace takt {
 namespace {
@@ -39,12 +40,12 @@ Work work_of(std::span<const Case> cases, int retries, Duration handoff) {
 Supply supply_of(const TaskSet& set, const Resource& resource) {
   Supply supply{.order = resource.order, .handoff = resource.handoff};
   if (resource.kind != ResourceKind::gpu) return supply;
-  const Platform& platform = set.platform;
+  const Platform& platform = platform_of(set, resource.device);
   supply.absence = platform.time_slice * platform.neighbours;
   supply.own_slice = platform.own_slice;
   if (resource.policy == Policy::streams) return supply;
   supply.epoch = platform.epoch;
-  supply.epoch_gap = platform.epoch_gap;
+  supply.epoch_gap = epoch_gap_of(set, resource.device);
   if (set.idle == Idle::yield) supply.wake_up = platform.wake_up;
   return supply;
 }

@@ -30,9 +30,7 @@ struct Rhythm {
 // the other orders it goes to the back, where the next may replace it in turn.
 bool keeps_its_place(const TaskSet& set, const Task& task) {
   if (!is_kernel_sequence(task)) return true;
-  const Partition* part = task.partition ? &set.partitions[*task.partition] : nullptr;
-  return (part != nullptr ? part->policy : set.policy) == Policy::streams ||
-         (part != nullptr ? part->order : set.order) == Order::priority;
+  return policy_of(set, task) == Policy::streams || order_of(set, task) == Order::priority;
 }
 
 Rhythm rhythm_of(const TaskSet& set, const std::vector<TaskBound>& bounds, std::size_t index) {

@@ -2,13 +2,14 @@
 
 #include "loop/loop.hpp"
 #include "streams/streams.hpp"
+#include "takt/stream_layout.hpp"
 
 namespace takt::pipeline {
 
 Excerpt::Excerpt(const Model& model, std::size_t resource)
     : model_(model),
       set_{.name = model.set.name,
-           .platform = model.set.platform,
+           .platform = platform_seen_from(model.set, model.plan, resource),
            .policy = model.plan.resources[resource].policy,
            .order = model.plan.resources[resource].order,
            .idle = model.set.idle,
@@ -19,8 +20,9 @@ Excerpt::Excerpt(const Model& model, std::size_t resource)
   for (const Graph& graph : model.graphs) {
     const auto visits = std::span{model.visits}.subspan(graph.first, graph.count);
     const bool elsewhere = std::ranges::any_of(visits, [&](const Visit& visit) {
-      return visit.resource != resource &&
-             model.plan.resources[visit.resource].policy == Policy::streams;
+      const Resource& other = model.plan.resources[visit.resource];
+      return visit.resource != resource && other.policy == Policy::streams &&
+             other.device == model.plan.resources[resource].device;
     });
     if (elsewhere && channels > 1) --channels;
   }

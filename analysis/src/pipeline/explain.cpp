@@ -104,8 +104,8 @@ class PathTerms {
                         : "waking the loop",
         contest.blocking);
     add(delays_, Kind::overhead,
-        model_.set.platform.neighbours > 0 ? "other processes and ends of epochs"
-                                           : "ends of epochs",
+        model_.supplies[visit.resource].absence > Duration{} ? "other processes and ends of epochs"
+                                                             : "ends of epochs",
         bound.pauses);
     for (const Rival& rival : contest.rivals) {
       add(delays_, Kind::interference, model_.set.tasks[rival.task].name + on, rival.share);

@@ -4,6 +4,7 @@
 
 #include "loop/costs.hpp"
 #include "takt/core_latency.hpp"
+#include "takt/devices.hpp"
 #include "takt/error.hpp"
 
 namespace takt::pipeline {
@@ -154,8 +155,11 @@ void check_size(const Model& model, std::size_t resource) {
 }
 
 Duration horizon_of(const Model& model) {
-  const Platform& platform = model.set.platform;
-  Duration longest = platform.wake_up + platform.time_slice * platform.neighbours;
+  Duration longest{};
+  for (std::size_t device = 0; device < device_count(model.set); ++device) {
+    const Platform& card = platform_of(model.set, device);
+    longest = std::max(longest, card.wake_up + card.time_slice * card.neighbours);
+  }
   for (const Task& task : model.set.tasks) {
     longest = std::max({longest, task.period, task.deadline, task.jitter});
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/reasons.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
 #include "takt/error.hpp"
 
@@ -19,10 +20,8 @@ bool uses(const Plan& plan, ResourceKind kind) {
 bool copies_take_no_time(const TaskSet& set) {
   return std::ranges::any_of(set.tasks, [&](const Task& task) {
     return std::ranges::any_of(task.stages, [&](const Stage& stage) {
-      const bool up = stage.kind == StageKind::upload;
-      const Bandwidth rate = up ? set.platform.upload_bandwidth : set.platform.download_bandwidth;
-      return (up || stage.kind == StageKind::download) && stage.wcet == Duration{} &&
-             rate == Bandwidth{};
+      return is_copy(stage.kind) && stage.wcet == Duration{} &&
+             bandwidth_of(set, task, stage) == Bandwidth{};
     });
   });
 }
@@ -39,7 +38,10 @@ void add_assumptions(const TaskSet& set, const Plan& plan, std::vector<std::stri
     sentences.emplace_back(
         "The platform gives no bandwidth, so a copy without a wcet takes no time.");
   }
-  if (set.platform.unified_memory && plan.resources.size() > 1 && uses(plan, ResourceKind::gpu)) {
+  const auto shares_memory = [&](const Resource& resource) {
+    return resource.kind == ResourceKind::gpu && platform_of(set, resource.device).unified_memory;
+  };
+  if (plan.resources.size() > 1 && std::ranges::any_of(plan.resources, shares_memory)) {
     sentences.emplace_back(
         "Memory is shared: the times of CPU stages hold beside a busy GPU, and a core or an "
         "accelerator moves data no faster than an upload does.");

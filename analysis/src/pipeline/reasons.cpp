@@ -161,7 +161,10 @@ void pass_on_causes(const TaskSet& set, std::vector<Finding>& findings,
 std::string place_name(const Resource& resource) {
   switch (resource.kind) {
     case ResourceKind::gpu:
-      return resource.partition ? "partition " + resource.name : "the GPU";
+      if (resource.partition) return "partition " + resource.name;
+      return resource.name == "gpu" ? "the GPU" : "GPU " + resource.name;
+    case ResourceKind::link:
+      return "the link";
     case ResourceKind::upload:
     case ResourceKind::download:
       return "the " + resource.name + " engine";

@@ -6,6 +6,7 @@
 
 #include "simulator/own_time.hpp"
 #include "takt/board.hpp"
+#include "takt/devices.hpp"
 
 namespace takt {
 namespace {
@@ -35,7 +36,8 @@ class VirtualLoop : public Server {
  public:
   VirtualLoop(const TaskSet& set, const Plan& plan, std::size_t resource, const Scenario& scenario,
               const RunLimits& limits)
-      : set_(set),
+      : epoch_(platform_of(set, plan.resources[resource].device).epoch),
+        epoch_gap_(epoch_gap_of(set, plan.resources[resource].device)),
         plan_(plan),
         scenario_(scenario),
         resource_(resource),
@@ -47,9 +49,10 @@ class VirtualLoop : public Server {
         turns_(storage_.queues.size() + 64),
         work_left_(set.tasks.size()) {
     if (plan.resources[resource].kind == ResourceKind::gpu) {
-      own_time_ = OwnTime(set.platform, scenario);
-      if (set.platform.epoch > Duration{}) epoch_end_ = Instant{} + set.platform.epoch;
-      if (set.idle == Idle::yield) wake_up_ = set.platform.wake_up;
+      const Platform& card = platform_of(set, plan.resources[resource].device);
+      own_time_ = OwnTime(card, scenario);
+      if (epoch_ > Duration{}) epoch_end_ = Instant{} + epoch_;
+      if (set.idle == Idle::yield) wake_up_ = card.wake_up;
     }
     dispatch::open(board_, clock_);
     next_ = dispatch::rivals_of(board_, dispatch::no_work, dispatch::Solo{}).any;
@@ -113,8 +116,8 @@ class VirtualLoop : public Server {
   void wake(Instant now) {
     Instant back = now;
     if (epoch_end_ <= now) {
-      const Duration gap = delay(Delay::pause, set_.platform.epoch_gap, epoch_end_);
-      const Duration round = gap + set_.platform.epoch;
+      const Duration gap = delay(Delay::pause, epoch_gap_, epoch_end_);
+      const Duration round = gap + epoch_;
       const Instant left = epoch_end_ + round * floor_div(now - epoch_end_, round);
       epoch_end_ = left + round;
       back = std::max(now, left + gap);
@@ -187,14 +190,15 @@ class VirtualLoop : public Server {
 
     Instant back = turn_.end;
     if (epoch_end_ <= back) {
-      back = own_time_.after(back, delay(Delay::pause, set_.platform.epoch_gap, back));
-      epoch_end_ = back + set_.platform.epoch;
+      back = own_time_.after(back, delay(Delay::pause, epoch_gap_, back));
+      epoch_end_ = back + epoch_;
       ++pauses_;
     }
     begin_handoff(back);
   }
 
-  const TaskSet& set_;
+  Duration epoch_;
+  Duration epoch_gap_;
   const Plan& plan_;
   const Scenario& scenario_;
   std::size_t resource_;

@@ -20,7 +20,7 @@ struct Grid {
   std::optional<std::int64_t> blocks{};  // none: it takes the whole GPU, once that is empty
   Room needs{};
   int held = 1;
-  Split split{};
+  Carveout split{};
   Duration time{};  // alone
 };
 

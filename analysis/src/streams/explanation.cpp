@@ -126,7 +126,7 @@ std::optional<std::string> costliest_gap(const TaskSet& set, const Plan& plan, s
                                          std::optional<Duration> bound) {
   constexpr std::size_t most_tried_alone = 32;
   if (set.platform.sms == 0) return std::nullopt;
-  const int sms = sms_of(set, plan.resources.front().partition);
+  const int sms = sms_of(set, plan.resources.front());
   std::optional<std::string> note;
   const auto attempt = [&](const Fact& fact, std::optional<std::size_t> only) {
     TaskSet filled = set;

@@ -32,7 +32,7 @@ class Modeller {
       : set_(set),
         plan_(plan),
         platform_(set.platform),
-        sms_(platform_.sms == 0 ? 0 : sms_of(set, plan.resources.front().partition)) {}
+        sms_(platform_.sms == 0 ? 0 : sms_of(set, plan.resources.front())) {}
 
   Process process(const std::vector<StreamPlace>& places) const {
     Process process{.sms = sms_,
@@ -133,7 +133,7 @@ class Modeller {
     const Shape& shape = stage.shape;
     kernel.blocks = *shape.blocks;
     kernel.needs = block_needs(platform_, shape);
-    kernel.split = split_for(platform_, kernel.needs, kernel.held.least);
+    kernel.split = carveout_for(platform_, kernel.needs, kernel.held.least);
     kernel.plain = shape.threads && shape.registers && shape.shared_memory &&
                    kernel.needs.registers / kernel.needs.warps * empty_sm(platform_).warps <=
                        platform_.registers_per_sm;

@@ -29,7 +29,7 @@ struct Kernel {
   std::int64_t blocks = 1;
   Occupancy held{};
   Room needs{};  // of a block, at least
-  Split split{};
+  Carveout split{};
   // Its shape is complete, and an SM full of such blocks has registers left.
   bool plain = false;
   bool saturating = false;  // compute- or memory-bound

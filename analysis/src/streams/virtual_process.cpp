@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "takt/partitions.hpp"
-
 namespace takt::streams {
 
-VirtualProcess::VirtualProcess(const TaskSet& set, const Plan& plan, std::size_t resource,
-                               const std::vector<StreamPlace>& places, const Scenario& scenario)
+VirtualProcess::VirtualProcess(const TaskSet& set, const Plan& plan, const Platform& platform,
+                               int sms, const std::vector<StreamPlace>& places,
+                               const Scenario& scenario)
     : set_(set),
       plan_(plan),
       scenario_(scenario),
-      gpu_(set.platform, sms_of(set, plan.resources[resource].partition), places.size(), scenario) {
+      platform_(platform),
+      gpu_(platform_, sms, places.size(), scenario) {
   for (const StreamPlace& place : places) streams_.push_back({place, {set, plan, place.task}});
-  const auto channels = static_cast<std::size_t>(set.platform.stream_channels);
+  const auto channels = static_cast<std::size_t>(platform_.stream_channels);
   channels_.resize(channels == 0 ? places.size() : std::min(channels, places.size()));
 }
 
@@ -32,9 +32,8 @@ void VirtualProcess::launch(Instant now) {
     // The host's launches come one after another.
     const auto ahead = std::ranges::count_if(
         streams_, [&](const Stream& other) { return other.reaches_gpu > now; });
-    const Duration most =
-        std::min(stream.place.launch_delay,
-                 set_.platform.launch_latency + set_.platform.launch_cost * ahead);
+    const Duration most = std::min(stream.place.launch_delay,
+                                   platform_.launch_latency + platform_.launch_cost * ahead);
     stream.reaches_gpu = now + scenario_.delay(Delay::launch, most, now, stream.place.task);
     stream.ready = now;
     stream.wait = {};
@@ -66,11 +65,11 @@ void VirtualProcess::submit(const Launched& launched, Instant now) {
   Grid grid{.stream = launched.stream, .level = stream.place.level, .load = stage.load};
   grid.time = scenario_.execution_time(plan_, launched.case_index, stream.feed.running()->job);
   // A kernel that has no company is placed as it was when its time was taken.
-  if (streams_.size() > 1 && set_.platform.sms > 0 && stage.shape.blocks) {
+  if (streams_.size() > 1 && platform_.sms > 0 && stage.shape.blocks) {
     grid.blocks = stage.shape.blocks;
-    grid.needs = block_needs(set_.platform, stage.shape);
-    grid.held = occupancy(set_.platform, task, stage).most;
-    grid.split = split_for(set_.platform, grid.needs, grid.held);
+    grid.needs = block_needs(platform_, stage.shape);
+    grid.held = occupancy(platform_, task, stage).most;
+    grid.split = carveout_for(platform_, grid.needs, grid.held);
   }
   gpu_.submit(grid);
   stream.state = State::queued;
@@ -121,7 +120,7 @@ void VirtualProcess::run(Duration time, Instant now, std::deque<Turn>& turns) {
     stream.state = State::idle;
     stream.ready = now;
     if (stream.feed.running() == nullptr) continue;
-    const Duration gap = gap_on_streams(set_.platform);
+    const Duration gap = gap_on_streams(platform_);
     stream.wait = scenario_.delay(Delay::handoff, gap, now, stream.place.task);
   }
 }

@@ -13,7 +13,7 @@ namespace takt::streams {
 // Launches take real time. All else takes time only while the process has the GPU.
 class VirtualProcess {
  public:
-  VirtualProcess(const TaskSet& set, const Plan& plan, std::size_t resource,
+  VirtualProcess(const TaskSet& set, const Plan& plan, const Platform& platform, int sms,
                  const std::vector<StreamPlace>& places, const Scenario& scenario);
 
   void grant(std::size_t stream, const Grant& grant, Instant now, std::deque<Turn>& turns);
@@ -52,6 +52,7 @@ class VirtualProcess {
   const TaskSet& set_;
   const Plan& plan_;
   const Scenario& scenario_;
+  const Platform& platform_;
   BlockGpu gpu_;
   std::vector<Stream> streams_;
   std::vector<std::deque<Launched>> channels_;

@@ -4,6 +4,7 @@
 
 #include "streams/streams.hpp"
 #include "streams/virtual_process.hpp"
+#include "takt/partitions.hpp"
 
 namespace takt {
 namespace {
@@ -12,7 +13,9 @@ class VirtualStreams : public Server {
  public:
   VirtualStreams(const TaskSet& set, const Plan& plan, std::size_t resource,
                  const Scenario& scenario)
-      : platform_(set.platform), scenario_(scenario), seats_(set.tasks.size()) {
+      : platform_(platform_seen_from(set, plan, resource)),
+        scenario_(scenario),
+        seats_(set.tasks.size()) {
     const StreamLayout layout = stream_layout(set, plan, resource);
     std::vector<std::vector<StreamPlace>> places(layout.processes.size());
     for (const StreamPlace& place : layout.streams) {
@@ -21,7 +24,8 @@ class VirtualStreams : public Server {
     }
     processes_.reserve(places.size());
     for (const auto& together : places) {
-      processes_.emplace_back(set, plan, resource, together, scenario);
+      processes_.emplace_back(set, plan, platform_, sms_of(set, plan.resources[resource]), together,
+                              scenario);
     }
     shared_ = processes_.size() > 1 || platform_.neighbours > 0;
     holding_ = !shared_;
@@ -109,7 +113,7 @@ class VirtualStreams : public Server {
     turn_ends_ = at + platform_.own_slice + (processes_.size() > 1 ? extra : Duration{});
   }
 
-  const Platform& platform_;
+  Platform platform_;
   const Scenario& scenario_;
   std::vector<Seat> seats_;  // by task
   std::vector<streams::VirtualProcess> processes_;

@@ -96,14 +96,6 @@ void set_period(TaskSet& set, std::size_t task, Duration period) {
   }
 }
 
-Policy policy_of(const TaskSet& set, const Task& task) {
-  return task.partition ? set.partitions[*task.partition].policy : set.policy;
-}
-
-Order order_of(const TaskSet& set, const Task& task) {
-  return task.partition ? set.partitions[*task.partition].order : set.order;
-}
-
 Duration stretch_of(const Stage& stage, Policy policy) {
   if (gives_way(stage, policy)) return *stage.checkpoint;
   return stage.pieces.empty() ? stage.wcet : std::ranges::max(stage.pieces);

@@ -28,9 +28,6 @@ void scale_times(Task& task, double factor);
 // Tasks that it releases follow, as does a deadline that was the period.
 void set_period(TaskSet& set, std::size_t task, Duration period);
 
-Policy policy_of(const TaskSet& set, const Task& task);
-Order order_of(const TaskSet& set, const Task& task);
-
 // The longest that a kernel stage runs before something more urgent can start.
 Duration stretch_of(const Stage& stage, Policy policy);
 

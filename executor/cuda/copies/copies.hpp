@@ -6,11 +6,11 @@
 
 namespace takt::cuda {
 
-std::unique_ptr<RealServer> copy_server(const ServerContext& context, std::size_t resource,
-                                        const Place& place);
+// A copy engine, or the link between GPUs.
+std::unique_ptr<RealServer> copy_server(const ServerContext& context, std::size_t resource);
 
-// Gives each unbound copy stage buffers of its own.
-void bind_synthetic_copies(Program& program);
+// Gives each unbound copy stage of the device, which is the GPU `ordinal`, buffers of its own.
+void bind_synthetic_copies(Program& program, std::size_t device, int ordinal);
 
 // Fills in the bandwidths and the latency of a copy.
 void calibrate_copies(const CalibrationOptions& options, Calibration& calibration);

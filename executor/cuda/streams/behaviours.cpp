@@ -41,7 +41,7 @@ bool lets_blocks_in_at_boundaries(Lab& lab) {
 bool blocks_fit_beside_others(Lab& lab) {
   const auto split = [&](int threads) {
     const Room block = block_needs(lab.platform, {.threads = threads});
-    return split_for(lab.platform, block, empty_sm(lab.platform).holds(block));
+    return carveout_for(lab.platform, block, empty_sm(lab.platform).holds(block));
   };
   constexpr std::array<std::pair<int, int>, 3> pairs{{{256, 32}, {512, 128}, {768, 256}}};
   return std::ranges::all_of(pairs, [&](const std::pair<int, int>& threads) {

@@ -7,6 +7,7 @@
 
 #include "cuda/streams/bench.hpp"
 #include "cuda/streams/streams.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
 #include "takt/occupancy.hpp"
 #include "takt/stage_times.hpp"
@@ -26,8 +27,8 @@ Duration with_room(Load load, Duration time) {
 
 ShapedLoad grid_of(const Program& program, std::size_t task, std::size_t index, const Place& place,
                    Duration time) {
-  const Platform& platform = program.set.platform;
   Stage stage = program.set.tasks[task].stages[index];
+  const Platform& platform = platform_of(program.set, device_of(program.set.tasks[task], stage));
   Shape& shape = stage.shape;
   shape.threads = shape.threads.value_or(usual_threads);
   const int held = occupancy(platform, program.set.tasks[task], stage).most;
@@ -49,12 +50,14 @@ ShapedLoad grid_of(const Program& program, std::size_t task, std::size_t index, 
 
 ShapedLoad sized(const Program& program, std::size_t task, std::size_t index, Bench& bench) {
   const Stage& stage = program.set.tasks[task].stages[index];
-  const double factor = partition_slowdown(program.set, program.set.tasks[task], stage).alone;
+  const double slower = device_slowdown(program.set, program.set.tasks[task], stage);
+  const double factor =
+      slower * partition_slowdown(program.set, program.set.tasks[task], stage).alone;
   const Duration time = scaled_down(stage.wcet, factor);
   const ShapedLoad grid = grid_of(program, task, index, bench.place(), time);
   // In a partition more blocks share an SM, so only timed ones keep their time.
   const Duration block = scaled_down(stage.shape.block_time.value_or(stage.wcet),
-                                     grid.load == Load::timed ? 1 : factor);
+                                     grid.load == Load::timed ? slower : factor);
   const ShapedLoad load =
       bench.fitted(grid, {with_room(grid.load, time), with_room(grid.load, block)});
   if (load.units > 0) return load;
@@ -66,14 +69,15 @@ ShapedLoad sized(const Program& program, std::size_t task, std::size_t index, Be
 
 }  // namespace
 
-void bind_synthetic_streams(Program& program, const Places& places,
+void bind_synthetic_streams(Program& program, std::size_t device, const Places& places,
                             const std::shared_ptr<LargeBuffer>& buffer) {
   const Plan plan = lower(program.set);
   std::map<std::size_t, Bench> benches;  // by resource
   for (const Case& of : plan.cases) {
     const Resource& resource = plan.resources[of.resource];
     Binding& binding = program.tasks[of.task].stages[of.first_stage];
-    if (resource.policy != Policy::streams || binding.bound()) continue;
+    if (resource.policy != Policy::streams || resource.device != device || binding.bound())
+      continue;
     const auto [entry, is_new] =
         benches.try_emplace(of.resource, places(resource.partition), buffer->view());
     // Brings an idle card up to its working clocks.

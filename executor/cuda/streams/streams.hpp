@@ -17,7 +17,7 @@ std::unique_ptr<RealServer> stream_server(const ServerContext& context, std::siz
                                           const Place& place, const StageWork& work);
 
 // Gives each unbound kernel stage under `streams` a load of its shape and time.
-void bind_synthetic_streams(Program& program, const Places& places,
+void bind_synthetic_streams(Program& program, std::size_t device, const Places& places,
                             const std::shared_ptr<LargeBuffer>& buffer);
 
 // Fills in the card's limits and how its streams behave.

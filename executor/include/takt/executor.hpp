@@ -32,7 +32,7 @@ enum class Device {
 
 struct ExecutorOptions {
   Device device = Device::gpu;
-  int ordinal = 0;                     // CUDA's number for the GPU
+  int ordinal = 0;                     // CUDA's number for the GPU, unless the platform has devices
   bool allow_unschedulable = false;    // otherwise `start` refuses such a set
   std::optional<Duration> duration{};  // the clock releases no job after this
   Duration stop_timeout = 2_s;         // for jobs under way to end, and again for threads to

@@ -69,6 +69,7 @@ class Chooser {
         count_launch();
         return false;
       }
+      follow_host(entered);
       state_.paused = false;
       state_.in_epoch = true;
       state_.epoch_end = Instant{entered - state_.origin} + setup_.epoch;
@@ -76,6 +77,19 @@ class Chooser {
     }
     if (state_.running >= 0) retire(entered);
     return true;
+  }
+
+  // A step is shorter than the gap between two launches, so the loop's time never goes back.
+  TAKT_HOST_DEVICE void follow_host(std::int64_t entered) {
+    const std::int64_t most = setup_.clock_step.ns;
+    if (most == 0 || Instant{entered - state_.origin} < state_.next_step) return;
+    const std::int64_t wanted = device_.read(setup_.mailbox->origin) - state_.origin;
+    if (wanted < -most) {
+      state_.origin -= most;
+    } else {
+      state_.origin += wanted < most ? wanted : most;
+    }
+    state_.next_step = Instant{entered - state_.origin} + setup_.epoch;
   }
 
   TAKT_HOST_DEVICE bool probe(std::int64_t entered) {

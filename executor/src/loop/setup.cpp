@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "takt/devices.hpp"
+
 namespace takt::loop {
 namespace {
 
@@ -22,15 +24,20 @@ std::uint64_t turn_ring_size(Duration epoch) {
 
 }  // namespace
 
-Setup setup_for(const TaskSet& set, dispatch::BoardStorage& board, const ExecutorOptions& options) {
-  const Platform& platform = set.platform;
+Setup setup_for(const TaskSet& set, std::size_t device, dispatch::BoardStorage& board,
+                const ExecutorOptions& options) {
+  const Platform& platform = platform_of(set, device);
   if (platform.epoch > 1_s) throw InputError("the executor's epoch can be at most 1 s");
   const Duration epoch = platform.epoch > Duration{} ? platform.epoch : default_epoch;
+  if (follows_host_clock(set) && epoch > default_epoch) {
+    throw InputError("with several devices the epoch can be at most 20 ms, to keep their clocks");
+  }
   Setup setup{.board = board.board(),
               .grant_mask = std::bit_ceil(board.queues.size()) - 1,
               .takes_posts = !board.queues.empty(),
               .turn_mask = turn_ring_size(epoch) - 1,
               .epoch = epoch,
+              .clock_step = follows_host_clock(set) ? clock_step : Duration{},
               .crossing = platform.signal_latency,
               .fault_chance = options.fault_chance,
               .seed = options.seed};

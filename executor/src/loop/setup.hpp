@@ -7,6 +7,7 @@
 namespace takt::loop {
 
 // A loop's constants and the sizes of its rings. The caller supplies the memory.
-Setup setup_for(const TaskSet& set, dispatch::BoardStorage& board, const ExecutorOptions& options);
+Setup setup_for(const TaskSet& set, std::size_t device, dispatch::BoardStorage& board,
+                const ExecutorOptions& options);
 
 }  // namespace takt::loop

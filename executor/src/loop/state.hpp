@@ -48,6 +48,7 @@ struct Mailbox {
   // The feeder.
   alignas(64) std::uint64_t resumed = 0;  // how many pauses are over
   std::uint64_t halt = 0;
+  std::int64_t origin = 0;  // the GPU's clock at time zero, as the host now reckons it
 
   // The loop.
   alignas(64) std::int64_t heartbeat = 0;  // a recent reading of the GPU's clock
@@ -75,6 +76,7 @@ struct Setup {
   std::uint64_t turn_mask = 0;
 
   Duration epoch{};
+  Duration clock_step{};  // the most that the origin follows the host's in an epoch; may be 0
   Duration crossing{};
   Duration long_idle{INT64_MAX};  // the loop leaves the GPU if it would wait for longer
   double fault_chance = 0;
@@ -83,6 +85,7 @@ struct Setup {
 
 struct State {
   std::int64_t origin = 0;  // the GPU's clock at time zero
+  Instant next_step{};      // of the origin
 
   // The least time from the end of the choose kernel to the start of a case, and from a case's end
   // to the next choose kernel. A case that does not stamp itself is taken to fill all the rest.

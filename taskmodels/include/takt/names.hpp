@@ -34,8 +34,8 @@ constexpr Words<2> words(Release) {
 constexpr Words<2> words(Backlog) {
   return {"all", "latest"};
 }
-constexpr Words<5> words(StageKind) {
-  return {"kernel", "upload", "download", "cpu", "engine"};
+constexpr Words<6> words(StageKind) {
+  return {"kernel", "upload", "download", "cpu", "engine", "transfer"};
 }
 constexpr Words<4> words(Load) {
   return {"unknown", "compute", "memory", "timed"};

@@ -38,12 +38,12 @@ Occupancy occupancy(const Platform& platform, const Task& task, const Stage& sta
 // An SM splits its memory between shared memory and cache when its first block arrives, and keeps
 // that split until it is empty. A kernel's blocks start only on an SM whose split has room for all
 // that it can hold of them.
-struct Split {
+struct Carveout {
   std::int64_t needed = 0;  // the least at which they start
   std::int64_t chosen = 0;  // the least that one of them chooses for an empty SM
 };
 
-Split split_for(const Platform& platform, const Room& block, int held);
+Carveout carveout_for(const Platform& platform, const Room& block, int held);
 
 // For a >= 0 and b > 0.
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) {

@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <optional>
 
-#include "takt/task_set.hpp"
+#include "takt/plan.hpp"
 
 namespace takt {
 
 // The SMs that a GPU resource has: its partition's, or the card's. 0 if the platform does not say.
-int sms_of(const TaskSet& set, std::optional<std::size_t> partition);
+int sms_of(const TaskSet& set, const Resource& gpu);
 
 // The card cuts partitions in steps, and one may be whatever the others leave: this is that one.
 // Throws InputError, naming the nearest sizes, for any other that is off the step.

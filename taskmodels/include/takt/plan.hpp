@@ -12,9 +12,11 @@
 
 namespace takt {
 
-enum class ResourceKind { gpu, upload, download, core, engine };
+enum class ResourceKind { gpu, upload, download, core, engine, link };
 
-// Something that runs cases: the GPU or a partition of it, a copy engine, a core or an accelerator.
+// Something that runs cases: a GPU or a partition of it, a copy engine, a core, an accelerator, or
+// the link between GPUs. The link also takes every copy that could share an engine or a bus with a
+// transfer: the downloads of its sources and the uploads of its destinations.
 struct Resource {
   ResourceKind kind = ResourceKind::gpu;
   std::string name{};
@@ -23,6 +25,7 @@ struct Resource {
   Duration handoff{};                      // the most that starting a case costs
   std::optional<std::size_t> partition{};  // of a GPU
   std::optional<int> core{};               // of a core that the spec names
+  std::size_t device = 0;                  // of a GPU or a copy engine
 };
 
 // A stage, a piece or chunk of one, or several stages between which no choice is made.

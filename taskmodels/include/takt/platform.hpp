@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "takt/power.hpp"
 #include "takt/size.hpp"
 #include "takt/time.hpp"
 
@@ -76,6 +77,14 @@ struct Platform {
   double half_full_slowdown = 1;   // of one that has only half of each SM's threads
   double lone_block_slowdown = 1;  // of a compute-bound one that has one block on each SM
   double unshaped_slowdown = 1;    // assumed of a stage on streams that does not give `blocks`
+
+  std::optional<PowerModel> power{};
+
+  // Several GPUs; platform_with() of takt/devices.hpp makes such a platform.
+  std::vector<Platform> devices{};  // empty for one GPU
+  Bandwidth link_bandwidth{};       // between any two of them; 0 if there is no link
+  double speed = 1;                 // of a device: a kernel takes at most its wcet divided by this
+  int ordinal = 0;                  // of a device: CUDA's number for it
 
   friend bool operator==(const Platform&, const Platform&) = default;
 };

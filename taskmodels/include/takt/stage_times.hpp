@@ -14,6 +14,9 @@ struct Slowdown {
 // From running on a share of the SMs, beside other partitions.
 Slowdown partition_slowdown(const TaskSet& set, const Task& task, const Stage& stage);
 
+// From running on a device whose speed is not 1.
+double device_slowdown(const TaskSet& set, const Task& task, const Stage& stage);
+
 // From sharing DRAM with copies and, where memory is unified, with the CPU. One factor for each
 // stage of each task.
 std::vector<std::vector<double>> traffic_slowdowns(const TaskSet& set);

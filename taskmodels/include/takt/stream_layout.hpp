@@ -26,6 +26,10 @@ struct StreamLayout {
   bool levels_shared = false;  // there are more priorities than the card has levels
 };
 
+// The resource's device as a platform of its own. One thread launches for every GPU and partition
+// on streams, a kernel for each in turn, which slows the launches of each.
+Platform platform_seen_from(const TaskSet& set, const Plan& plan, std::size_t resource);
+
 // If levels are short, the most urgent priorities keep one each and the rest share one, above
 // that of any best-effort tasks.
 StreamLayout stream_layout(const TaskSet& set, const Plan& plan, std::size_t resource);

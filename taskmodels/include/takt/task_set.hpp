@@ -9,6 +9,7 @@
 
 #include "takt/platform.hpp"
 #include "takt/size.hpp"
+#include "takt/split_stage.hpp"
 #include "takt/time.hpp"
 
 namespace takt {
@@ -19,9 +20,18 @@ enum class Idle { spin, yield };
 enum class Arrival { sporadic, periodic };
 enum class Release { clock, trigger };
 enum class Backlog { all, latest };
-enum class StageKind { kernel, upload, download, cpu, engine };
+enum class StageKind { kernel, upload, download, cpu, engine, transfer };
 enum class Load { unknown, compute, memory, timed };
 enum class Launch { graph, host };
+
+constexpr bool is_copy(StageKind kind) {
+  return kind == StageKind::upload || kind == StageKind::download || kind == StageKind::transfer;
+}
+
+// Whether such a stage needs a GPU: its SMs or its memory.
+constexpr bool is_on_gpu(StageKind kind) {
+  return kind == StageKind::kernel || is_copy(kind);
+}
 
 // A kernel's grid and what each block holds. Whatever is missing is taken at its worst.
 struct Shape {
@@ -51,11 +61,18 @@ struct Stage {
   std::optional<Duration> max_piece{};
   std::vector<Duration> pieces{};  // the wcet of each piece of a profiled cut; they sum to `wcet`
   std::vector<int>
-      piece_nodes{};  // how many nodes of the captured graph each piece holds, if known
+      piece_nodes{};              // how many nodes of the captured graph each piece holds, if known
+  std::optional<double> flops{};  // of one job, for its energy
+  std::optional<Bytes> dram_bytes{};
 
-  Bytes size{};               // of a copy
-  std::optional<int> core{};  // of a CPU stage; nullopt is a core of the task's own
-  std::string engine{};       // of an engine stage
+  Bytes size{};                  // of a copy
+  std::optional<int> core{};     // of a CPU stage; nullopt is a core of the task's own
+  std::string engine{};          // of an engine stage
+  std::optional<Split> split{};  // of both halves of a split stage
+
+  // In Platform::devices. takt/devices.hpp applies the defaults.
+  std::optional<std::size_t> device{};  // nullopt is the task's
+  std::optional<std::size_t> source{};  // of a transfer
 
   friend bool operator==(const Stage&, const Stage&) = default;
 };
@@ -78,6 +95,7 @@ struct Task {
   bool busy_wait = false;  // the task keeps its core between its CPU stages
   std::string process{};   // under `streams`; empty is the main one
   std::optional<std::size_t> partition{};
+  std::size_t device = 0;  // in Platform::devices, for the stages that name none
   std::vector<Stage> stages{};
 
   friend bool operator==(const Task&, const Task&) = default;
@@ -120,8 +138,14 @@ Duration least_separation(const Task& task);
 // The stages that must end before stage `stage` may start.
 std::vector<std::size_t> predecessors(const Task& task, std::size_t stage);
 
-// Whether the task is kernels in sequence, which the dispatch loop can run with no help.
+// Whether the task is kernels in sequence on one GPU, which the dispatch loop can run with no help.
 bool is_kernel_sequence(const Task& task);
+
+bool has_stage(const Task& task, StageKind kind);
+
+// The policy and order that the task's kernels run under: its partition's, or the set's.
+Policy policy_of(const TaskSet& set, const Task& task);
+Order order_of(const TaskSet& set, const Task& task);
 
 // Throws InputError, naming the tasks that there are, if none has this name.
 std::size_t task_named(const TaskSet& set, std::string_view name);

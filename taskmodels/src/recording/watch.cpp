@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "takt/devices.hpp"
+
 namespace takt {
 
 Watch::Watch(const TaskSet& set, const Plan& plan)
@@ -50,11 +52,12 @@ Watch::Breaches Watch::check(const Job& job) {
 void Watch::check_start(const Turn& turn) {
   const Case& of = plan_.cases[turn.case_index];
   const Resource& resource = plan_.resources[of.resource];
-  const Platform& platform = set_.platform;
+  const Platform& platform = platform_of(set_, resource.device);
   Duration allowed = resource.handoff;
   if (plan_.tasks[of.task].route != Route::clock) allowed += crossing_time(set_, resource);
   if (turn.pauses > 0) {
-    allowed += platform.epoch_gap + (set_.idle == Idle::yield ? platform.wake_up : Duration{});
+    allowed += epoch_gap_of(set_, resource.device) +
+               (set_.idle == Idle::yield ? platform.wake_up : Duration{});
   }
   hold(turn.pauses > 0 ? BreachKind::late_refill : BreachKind::slow_handoff, turn.case_index,
        turn.start, turn.start - turn.ready, beside_neighbours(resource, allowed));

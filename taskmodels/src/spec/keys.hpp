@@ -10,15 +10,15 @@ inline constexpr auto set_keys = std::to_array<std::string_view>(
     {"version", "name", "platform", "policy", "order", "idle", "partitions", "tasks", "chains"});
 
 inline constexpr auto task_keys = std::to_array<std::string_view>(
-    {"name", "period", "rate", "deadline", "jitter", "offset", "arrival", "priority", "best_effort",
-     "protect", "backlog", "release", "clock_tolerance", "released_by", "retries", "busy_wait",
-     "process", "partition", "stages"});
+    {"name",     "period",      "rate",    "deadline",  "jitter",  "offset",          "arrival",
+     "priority", "best_effort", "protect", "backlog",   "release", "clock_tolerance", "released_by",
+     "retries",  "busy_wait",   "process", "partition", "device",  "stages"});
 
 inline constexpr auto stage_keys = std::to_array<std::string_view>(
-    {"kernel",        "upload",    "download",   "cpu",    "engine",      "name",
-     "wcet",          "bcet",      "after",      "size",   "core",        "load",
-     "launch",        "max_piece", "checkpoint", "pieces", "piece_nodes", "blocks",
-     "shared_memory", "registers", "block_time", "threads"});
+    {"kernel",     "upload", "download",    "cpu",      "engine",        "name",      "wcet",
+     "bcet",       "after",  "size",        "core",     "load",          "launch",    "max_piece",
+     "checkpoint", "pieces", "piece_nodes", "blocks",   "shared_memory", "registers", "block_time",
+     "threads",    "flops",  "dram_bytes",  "transfer", "device",        "from",      "to"});
 
 inline constexpr auto chain_keys =
     std::to_array<std::string_view>({"name", "tasks", "max_latency"});
@@ -27,6 +27,10 @@ inline constexpr auto partition_keys =
     std::to_array<std::string_view>({"name", "sms", "policy", "order"});
 
 // Beside those of platform_fields().
-inline constexpr auto platform_keys = std::to_array<std::string_view>({"version", "base"});
+inline constexpr auto platform_keys =
+    std::to_array<std::string_view>({"version", "base", "devices", "link_bandwidth"});
+
+// Of an entry of `devices`, beside those of platform_fields().
+inline constexpr auto device_keys = std::to_array<std::string_view>({"base", "speed", "ordinal"});
 
 }  // namespace takt::spec

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <climits>
 
 #include "spec/keys.hpp"
 #include "spec/limits.hpp"
 #include "spec/readers.hpp"
+#include "takt/devices.hpp"
 #include "takt/files.hpp"
 #include "takt/platform_fields.hpp"
 #include "takt/text.hpp"
@@ -44,8 +46,8 @@ void read(const Value& value, Basis& basis) {
   basis = value.word<Basis>();
 }
 
-std::vector<std::string_view> all_keys() {
-  std::vector<std::string_view> keys(platform_keys.begin(), platform_keys.end());
+std::vector<std::string_view> figures_and(Keys own) {
+  std::vector<std::string_view> keys(own.begin(), own.end());
   for (const PlatformField& field : platform_fields()) keys.push_back(field.key);
   return keys;
 }
@@ -69,28 +71,89 @@ void require_every_figure(const Fields& fields) {
   }
 }
 
+// `base` with the figures that the maps give, of which a later one wins. It keeps its name.
+Platform changed(const Platform& base, std::initializer_list<const Fields*> maps) {
+  Platform platform = base;
+  bool gives_basis = false;
+  for (const Fields* fields : maps) {
+    for (const PlatformField& field : platform_fields()) {
+      const auto value = fields->find(field.key);
+      if (value) std::visit([&](auto member) { read(*value, platform.*member); }, field.member);
+    }
+    gives_basis = gives_basis || fields->find("basis");
+  }
+  if (platform.neighbours > 0 && std::min(platform.time_slice, platform.own_slice) == Duration{}) {
+    fail(std::data(maps)[maps.size() - 1]->node(),
+         "a platform with neighbours needs a time_slice and an own_slice above zero");
+  }
+  platform.name = base.name;
+  if (!gives_basis && base.basis == Basis::ideal && platform != base) {
+    platform.basis = Basis::assumed;
+  }
+  return platform;
+}
+
+double read_speed(const Value& value) {
+  const double speed = value.number();
+  if (speed < 1 / limits::speed || speed > limits::speed) {
+    value.fail(fmt::format("must be from {} to {}", 1 / limits::speed, limits::speed));
+  }
+  return speed;
+}
+
+// Each starts from its own base or else the platform's. The figures beside `devices` apply to all.
+std::vector<Platform> read_devices(const Fields& whole, const Platform& base,
+                                   const fs::path& folder, int bases) {
+  std::vector<Platform> devices;
+  Names names("device");
+  for (const Value& item : whole.require("devices").list(1, max_devices)) {
+    const Fields fields(*item.node, "a device", figures_and(device_keys));
+    const auto own_base = fields.find("base");
+    const Platform start = own_base ? from_value(*own_base, folder, bases + 1) : base;
+    if (!start.devices.empty()) item.fail("a device's base must be a platform of one GPU");
+    Platform device = changed(start, {&whole, &fields});
+    if (!own_base && !whole.find("base") && device.basis == Basis::measured) {
+      require_every_figure(fields);
+    }
+    device.name = fields.require("name").name();
+    names.add(device.name, *item.node);
+    if (const auto value = fields.find("speed")) device.speed = read_speed(*value);
+    const auto ordinal = fields.find("ordinal");
+    device.ordinal =
+        ordinal ? ordinal->small_integer(0, limits::ordinal) : static_cast<int>(devices.size());
+    if (std::ranges::count(devices, device.ordinal, &Platform::ordinal) > 0) {
+      item.fail(fmt::format("two devices have the ordinal {}", device.ordinal));
+    }
+    devices.push_back(std::move(device));
+  }
+  return devices;
+}
+
+Platform of_several(const Fields& fields, const Platform& base, const fs::path& folder, int bases) {
+  std::vector<Platform> devices = base.devices;
+  for (Platform& device : devices) device = changed(device, {&fields});
+  if (fields.find("devices")) devices = read_devices(fields, base, folder, bases);
+  const auto link = fields.find("link_bandwidth");
+  Platform platform =
+      platform_with(std::move(devices), link ? link->parsed(parse_bandwidth) : base.link_bandwidth);
+  if (const auto name = fields.find("name")) platform.name = name->text();
+  return platform;
+}
+
 // `name` is for a platform that gives none itself; if it is empty, one is made from the base's.
 Platform from_map(const YamlNode& map, const fs::path& folder, const std::string& name, int bases) {
   check_version(map);
-  const Fields fields(map, "a platform", all_keys());
+  const Fields fields(map, "a platform", figures_and(platform_keys));
   const auto base_value = fields.find("base");
   const Platform base = base_value ? from_value(*base_value, folder, bases + 1) : Platform{};
-  Platform platform = base;
-  for (const PlatformField& field : platform_fields()) {
-    if (const auto value = fields.find(field.key)) {
-      std::visit([&](auto member) { read(*value, platform.*member); }, field.member);
-    }
+  if (fields.find("devices") || !base.devices.empty()) {
+    return of_several(fields, base, folder, bases);
   }
+  fields.refuse({"link_bandwidth"}, "without 'devices'");
+  Platform platform = changed(base, {&fields});
   if (!base_value && platform.basis == Basis::measured) require_every_figure(fields);
-  if (platform.neighbours > 0 && std::min(platform.time_slice, platform.own_slice) == Duration{}) {
-    fail(map, "a platform with neighbours needs a time_slice and an own_slice above zero");
-  }
-
-  Platform figures = platform;
-  figures.name = base.name;
-  if (figures == base) return platform;
-  if (!fields.find("name")) platform.name = name.empty() ? base.name + " (modified)" : name;
-  if (!fields.find("basis") && base.basis == Basis::ideal) platform.basis = Basis::assumed;
+  if (platform != base) platform.name = name.empty() ? base.name + " (modified)" : name;
+  if (const auto own = fields.find("name")) platform.name = own->text();
   return platform;
 }
 
@@ -119,6 +182,15 @@ Platform from_value(const Value& value, const fs::path& folder, int bases) {
 std::optional<Duration> read_checkpoint(const Value& value) {
   if (value.text() == "none") return std::nullopt;
   return value.time(Round::up);
+}
+
+std::size_t read_device(const Value& name, const Platform& platform) {
+  if (platform.devices.empty()) {
+    name.fail(fmt::format("the platform {} lists no 'devices'", in_quotes(platform.name)));
+  }
+  Names names("device");
+  for (const Platform& device : platform.devices) names.add(device.name, *name.node);
+  return names.index_of(name);
 }
 
 Platform read_platform(const Value& value, const fs::path& folder) {

@@ -11,10 +11,6 @@
 namespace takt::spec {
 namespace {
 
-bool is_copy(StageKind kind) {
-  return kind == StageKind::upload || kind == StageKind::download;
-}
-
 StageKind read_kind(const Fields& fields) {
   constexpr auto kinds = words(StageKind{});
   std::optional<StageKind> kind;
@@ -35,10 +31,12 @@ void refuse_keys_of_other_kinds(const Fields& fields, StageKind kind) {
   const std::string where = fmt::format("to a stage of the kind '{}'", name_of(kind));
   if (kind != StageKind::kernel) {
     fields.refuse({"checkpoint", "load", "launch", "max_piece", "pieces", "piece_nodes", "blocks",
-                   "threads", "shared_memory", "registers", "block_time"},
+                   "threads", "shared_memory", "registers", "block_time", "flops", "dram_bytes"},
                   where);
   }
   if (!is_copy(kind)) fields.refuse({"size"}, where);
+  if (kind != StageKind::transfer) fields.refuse({"from", "to"}, where);
+  if (kind == StageKind::transfer || !is_on_gpu(kind)) fields.refuse({"device"}, where);
   if (kind != StageKind::cpu) fields.refuse({"core"}, where);
   if (kind != StageKind::engine) fields.refuse({"name"}, where + ", whose name follows its kind");
 }
@@ -80,6 +78,8 @@ void read_piece_nodes(const Value& list, Stage& stage) {
 void read_kernel(const Fields& fields, const Platform& platform, Stage& stage) {
   stage.load = fields.word_or("load", Load::unknown);
   stage.shape = read_shape(fields);
+  if (const auto value = fields.find("flops")) stage.flops = value->number();
+  if (const auto value = fields.find("dram_bytes")) stage.dram_bytes = value->parsed(parse_bytes);
   stage.launch = fields.word_or("launch", Launch::graph);
   if (stage.launch == Launch::host) {
     fields.refuse({"max_piece", "pieces"}, "with 'launch: host': only a captured graph can be cut");
@@ -141,10 +141,23 @@ void read_name(const Fields& fields, Names& names, Stage& stage) {
   names.add(stage.name, *value.node);
 }
 
+void read_transfer(const Fields& fields, const Platform& platform, Stage& stage) {
+  stage.source = read_device(fields.require("from"), platform);
+  stage.device = read_device(fields.require("to"), platform);
+  if (stage.source == stage.device) fields.require("to").fail("is the same device as 'from'");
+  if (platform.link_bandwidth == Bandwidth{}) {
+    fail(fields.node(),
+         "a transfer needs the platform's 'link_bandwidth'; without a link, data crosses as a "
+         "download and an upload");
+  }
+}
+
 Stage read_stage(const Fields& fields, const Platform& platform, bool unprofiled, Names& names) {
   Stage stage{.kind = read_kind(fields)};
   refuse_keys_of_other_kinds(fields, stage.kind);
   read_name(fields, names, stage);
+  if (const auto value = fields.find("device")) stage.device = read_device(*value, platform);
+  if (stage.kind == StageKind::transfer) read_transfer(fields, platform, stage);
   if (stage.kind == StageKind::kernel) read_kernel(fields, platform, stage);
   if (const auto value = fields.find("size")) {
     stage.size = value->parsed(parse_bytes);

@@ -11,10 +11,6 @@
 namespace takt::spec {
 namespace {
 
-bool has_stage(const Task& task, StageKind kind) {
-  return std::ranges::count(task.stages, kind, &Stage::kind) > 0;
-}
-
 Duration read_period(const Fields& fields) {
   if (const auto period = fields.find("period")) {
     fields.refuse({"rate"}, "beside 'period': give one of them");
@@ -71,12 +67,6 @@ void read_timing(const Fields& fields, Task& task) {
   task.backlog = fields.word_or("backlog", Backlog::all);
 }
 
-// The scheduler of the task's kernels.
-Partition scheduler_of(const TaskSet& set, const Task& task) {
-  if (task.partition) return set.partitions[*task.partition];
-  return {.policy = set.policy, .order = set.order};
-}
-
 void read_placement(const Fields& fields, const TaskSet& set, const Names& partitions, Task& task) {
   if (!has_stage(task, StageKind::kernel)) {
     fields.refuse({"partition"}, "to a task without a kernel stage");
@@ -88,6 +78,7 @@ void read_placement(const Fields& fields, const TaskSet& set, const Names& parti
   }
   if (set.policy != Policy::streams) fields.refuse({"process"}, "unless the policy is 'streams'");
   if (const auto value = fields.find("process")) task.process = value->name();
+  if (const auto value = fields.find("device")) task.device = read_device(*value, set.platform);
 
   task.busy_wait = fields.flag("busy_wait");
   if (task.busy_wait && !has_stage(task, StageKind::cpu)) {
@@ -97,9 +88,8 @@ void read_placement(const Fields& fields, const TaskSet& set, const Names& parti
 
 // The dispatch loop can keep the GPU free only for a release whose time it knows.
 void check_protect(const Value& protect, const TaskSet& set, const Task& task) {
-  const Partition scheduler = scheduler_of(set, task);
-  if (scheduler.policy == Policy::streams) protect.fail("plain streams cannot hold work back");
-  if (scheduler.order != Order::priority) protect.fail("needs 'order: priority'");
+  if (policy_of(set, task) == Policy::streams) protect.fail("plain streams cannot hold work back");
+  if (order_of(set, task) != Order::priority) protect.fail("needs 'order: priority'");
   if (task.arrival != Arrival::periodic) {
     protect.fail("needs 'arrival: periodic', with jobs released by the clock");
   }

@@ -7,6 +7,7 @@
 #include "spec/keys.hpp"
 #include "spec/limits.hpp"
 #include "spec/readers.hpp"
+#include "takt/devices.hpp"
 #include "takt/files.hpp"
 #include "takt/text.hpp"
 
@@ -24,6 +25,7 @@ Names read_partitions(const Fields& of_set, TaskSet& set) {
   Names names("partition");
   const auto list = of_set.find("partitions");
   if (!list) return names;
+  if (!set.platform.devices.empty()) list->fail("a platform with several devices cannot have them");
   int sms = 0;
   for (const Value& item : list->list(0, limits::partitions)) {
     const Fields fields(*item.node, "a partition", partition_keys);
@@ -87,6 +89,7 @@ TaskSet read_set(const YamlNode& document, std::string default_name,
   set.idle = fields.word_or("idle", Idle::spin);
   const Names tasks = read_tasks(fields.require("tasks"), set, partitions, options.unprofiled);
   if (const auto chains = fields.find("chains")) read_chains(*chains, tasks, set);
+  if (const auto gap = missing_transfer(set)) fields.require("tasks").fail(*gap);
   return options.policy ? with_policy(std::move(set), *options.policy) : std::move(set);
 }
 

@@ -1,58 +1,13 @@
-// Task sets and platforms as a person would write them: one line a stage, and no defaults.
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cctype>
-
+// Task sets as a person would write them: one line a stage, and no defaults.
 #include "spec/readers.hpp"
-#include "takt/platform_fields.hpp"
+#include "spec/write_platform.hpp"
+#include "spec/yaml_map.hpp"
+#include "takt/devices.hpp"
 
 namespace takt {
 namespace {
 
-// Whether every YAML reader takes the text, unquoted, for this string.
-bool is_plain(const std::string& text) {
-  constexpr Words<9> reserved{"null", "true", "false", "yes", "no", "on", "off", "y", "n"};
-  std::string lower;
-  for (const unsigned char c : text) {
-    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-    const bool follower = std::isdigit(c) != 0 || c == '-' || c == '.';
-    if (!letter && (lower.empty() || !follower)) return false;
-    lower += static_cast<char>(std::tolower(c));
-  }
-  return !text.empty() && std::ranges::count(reserved, lower) == 0;
-}
-
-std::string scalar(const std::string& text) {
-  if (is_plain(text)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted.append(c == '\'' ? 2 : 1, c);
-  return quoted + "'";
-}
-
-template <class T>
-std::string scalar(const T& value) {
-  if constexpr (std::is_enum_v<T>) {
-    return std::string(name_of(value));
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    return fmt::format("{}", value);
-  } else {
-    return to_text(value);
-  }
-}
-
-template <class T>
-std::string scalar(const std::optional<T>& value) {
-  return value ? scalar(*value) : "none";
-}
-
-template <class T>
-std::string scalar(const std::vector<T>& values) {
-  std::vector<std::string> items;
-  items.reserve(values.size());
-  for (const T& value : values) items.push_back(scalar(value));
-  return fmt::format("[{}]", fmt::join(items, ", "));
-}
+using spec::Map;
 
 template <class Named>
 std::vector<std::string> names_of(const std::vector<Named>& all,
@@ -63,62 +18,14 @@ std::vector<std::string> names_of(const std::vector<Named>& all,
   return names;
 }
 
-class Map {
- public:
-  void add_text(std::string_view key, std::string_view yaml) {
-    entries_.push_back(fmt::format("{}: {}", key, yaml));
-  }
-
-  template <class T>
-  void add(std::string_view key, const T& value) {
-    add_text(key, scalar(value));
-  }
-
-  template <class T>
-  void add_unless(std::string_view key, const T& value, const T& left_out = {}) {
-    if (value != left_out) add(key, value);
-  }
-
-  std::size_t size() const { return entries_.size(); }
-  std::string in_braces() const { return fmt::format("{{{}}}", fmt::join(entries_, ", ")); }
-  std::string as_lines(const std::string& indent) const {
-    return fmt::format("{}\n", fmt::join(entries_, "\n" + indent));
-  }
-
- private:
-  std::vector<std::string> entries_;
-};
-
-// The reader would make up a name and a basis for a platform that differs from its base.
-Map as_changes_to(const Platform& base, const Platform& platform) {
-  Map map;
-  map.add("base", base.name);
-  for (const PlatformField& field : platform_fields()) {
-    const bool always = field.key == "name" || field.key == "basis";
-    std::visit(
-        [&](auto member) {
-          if (always || platform.*member != base.*member) map.add(field.key, platform.*member);
-        },
-        field.member);
-  }
-  return map;
-}
-
-std::string platform_entry(const Platform& platform) {
-  if (preset_platform(platform.name) == platform) return "platform: " + platform.name + "\n";
-  std::vector<Map> forms;
-  for (const std::string_view name : preset_platform_names()) {
-    forms.push_back(as_changes_to(*preset_platform(name), platform));
-  }
-  return "platform:\n  " + std::ranges::min_element(forms, {}, &Map::size)->as_lines("  ");
-}
-
 void add_kernel(Map& map, const Stage& stage, const Platform& platform) {
   // `none` is always spelled out, so that it survives a change of platform.
   if (!spec::is_opaque(stage) && (!stage.checkpoint || stage.checkpoint != platform.checkpoint)) {
     map.add("checkpoint", stage.checkpoint);
   }
   map.add_unless("load", stage.load);
+  map.add_unless("flops", stage.flops);
+  map.add_unless("dram_bytes", stage.dram_bytes);
   map.add_unless("launch", stage.launch);
   map.add_unless("max_piece", stage.max_piece);
   map.add_unless("pieces", stage.pieces);
@@ -139,6 +46,8 @@ Map stage_map(const TaskSet& set, const Task& task, const Stage& stage) {
   map.add_unless("wcet", stage.wcet);
   map.add_unless("bcet", stage.bcet);
   map.add_unless("core", stage.core);
+  if (stage.source) map.add("from", platform_of(set, *stage.source).name);
+  if (stage.device) map.add(stage.source ? "to" : "device", platform_of(set, *stage.device).name);
   if (stage.kind == StageKind::kernel) add_kernel(map, stage, set.platform);
   if (stage.after) map.add("after", names_of(task.stages, *stage.after));
   return map;
@@ -172,6 +81,7 @@ std::string task_entry(const TaskSet& set, const Task& task) {
   map.add_unless("busy_wait", task.busy_wait);
   map.add_unless("process", task.process);
   if (task.partition) map.add("partition", set.partitions[*task.partition].name);
+  if (!set.platform.devices.empty()) map.add("device", platform_of(set, task.device).name);
   std::string text = "  - " + map.as_lines("    ") + "    stages:\n";
   for (const Stage& stage : task.stages) {
     text += "      - " + stage_map(set, task, stage).in_braces() + "\n";
@@ -205,7 +115,7 @@ std::string to_yaml(const TaskSet& set) {
   head.add("policy", set.policy);
   if (set.policy != Policy::streams) head.add_unless("order", set.order);
   head.add_unless("idle", set.idle);
-  std::string text = head.as_lines("") + platform_entry(set.platform);
+  std::string text = head.as_lines("") + spec::platform_entry(set.platform);
   if (!set.partitions.empty()) text += "partitions:\n";
   for (const Partition& partition : set.partitions) {
     text += "  - " + partition_map(set, partition).in_braces() + "\n";
@@ -214,16 +124,6 @@ std::string to_yaml(const TaskSet& set) {
   for (const Task& task : set.tasks) text += task_entry(set, task);
   if (!set.chains.empty()) text += "chains:\n";
   for (const Chain& chain : set.chains) text += "  - " + chain_map(set, chain).in_braces() + "\n";
-  return text;
-}
-
-std::string to_yaml(const Platform& platform) {
-  std::string text = "version: 1\n";
-  for (const PlatformField& field : platform_fields()) {
-    const std::string value =
-        std::visit([&](auto member) { return scalar(platform.*member); }, field.member);
-    text += fmt::format("{:<35} # {}\n", fmt::format("{}: {}", field.key, value), field.meaning);
-  }
   return text;
 }
 

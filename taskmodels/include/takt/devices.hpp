@@ -1,0 +1,53 @@
+// Where stages run when the platform has several GPUs. With one, everything is on device 0.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "takt/task_set.hpp"
+
+namespace takt {
+
+inline constexpr std::size_t max_devices = 16;
+
+inline std::size_t device_count(const TaskSet& set) {
+  return set.platform.devices.empty() ? 1 : set.platform.devices.size();
+}
+
+inline const Platform& platform_of(const TaskSet& set, std::size_t device) {
+  return set.platform.devices.empty() ? set.platform : set.platform.devices[device];
+}
+
+// The GPU that a kernel runs on, that a download reads, or that an upload or a transfer writes.
+inline std::size_t device_of(const Task& task, const Stage& stage) {
+  return stage.device.value_or(task.device);
+}
+
+// Whether the stage runs on that GPU or copies to or from it.
+bool uses_device(const Task& task, const Stage& stage, std::size_t device);
+
+// By device.
+std::vector<bool> devices_in_use(const TaskSet& set);
+
+// Each GPU's clock drifts its own way, so several of them all follow the host's. A dispatch loop
+// then sets its time by at most `clock_step` once an epoch, which lengthens the gap between epochs.
+inline constexpr Duration clock_step = 2_us;
+inline bool follows_host_clock(const TaskSet& set) {
+  return device_count(set) > 1;
+}
+Duration epoch_gap_of(const TaskSet& set, std::size_t device);
+
+// The least that a copy stage moves in a second; 0 if the platform does not say.
+Bandwidth bandwidth_of(const TaskSet& set, const Task& task, const Stage& copy);
+
+// Names two stages, in a task, along `released_by` or in a chain, of which the first leaves its
+// result on one GPU and the second needs it on another. A bound would lack the copy.
+std::optional<std::string> missing_transfer(const TaskSet& set);
+
+// A platform of these devices, which keep their order. One host serves them all, so each gets the
+// worst of their figures for it. The rest of the result is the first device's.
+Platform platform_with(std::vector<Platform> devices, Bandwidth link);
+
+}  // namespace takt

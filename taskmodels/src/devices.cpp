@@ -1,0 +1,143 @@
+#include "takt/devices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "takt/stage_times.hpp"
+
+namespace takt {
+namespace {
+
+struct Site {
+  const Task& task;
+  const Stage& stage;
+
+  std::optional<std::size_t> reads() const {
+    if (stage.kind == StageKind::transfer) return stage.source;
+    if (stage.kind != StageKind::kernel && stage.kind != StageKind::download) return std::nullopt;
+    return device_of(task, stage);
+  }
+
+  std::optional<std::size_t> writes() const {
+    if (!is_on_gpu(stage.kind) || stage.kind == StageKind::download) return std::nullopt;
+    return device_of(task, stage);
+  }
+};
+
+std::optional<std::string> between(const TaskSet& set, const Site& first, const Site& second) {
+  const auto from = first.writes();
+  const auto to = second.reads();
+  if (!from || !to || from == to) return std::nullopt;
+  return fmt::format(
+      "{0}/{1} leaves its result on {2}, and {3}/{4} needs it on {5}; put {{transfer: NAME, size: "
+      "SIZE, from: {2}, to: {5}}} between them, or a download and an upload",
+      first.task.name, first.stage.name, platform_of(set, *from).name, second.task.name,
+      second.stage.name, platform_of(set, *to).name);
+}
+
+std::optional<std::string> within_task(const TaskSet& set, const Task& task) {
+  for (std::size_t s = 0; s < task.stages.size(); ++s) {
+    for (const std::size_t before : predecessors(task, s)) {
+      if (auto gap = between(set, {task, task.stages[before]}, {task, task.stages[s]})) return gap;
+    }
+  }
+  return std::nullopt;
+}
+
+// A producer may end on several GPUs, so a first stage is content with a last one on its own.
+std::optional<std::string> between_tasks(const TaskSet& set, const Task& producer,
+                                         const Task& consumer) {
+  std::vector<bool> is_last(producer.stages.size(), true);
+  for (std::size_t s = 0; s < producer.stages.size(); ++s) {
+    for (const std::size_t before : predecessors(producer, s)) is_last[before] = false;
+  }
+  std::vector<const Stage*> last_on(device_count(set));
+  for (std::size_t s = 0; s < producer.stages.size(); ++s) {
+    const auto device = Site{producer, producer.stages[s]}.writes();
+    if (is_last[s] && device) last_on[*device] = &producer.stages[s];
+  }
+  const auto any = std::ranges::find_if(last_on, [](const Stage* last) { return last != nullptr; });
+  for (std::size_t s = 0; s < consumer.stages.size() && any != last_on.end(); ++s) {
+    const Site first{consumer, consumer.stages[s]};
+    const auto device = first.reads();
+    if (!device || last_on[*device] != nullptr || !predecessors(consumer, s).empty()) continue;
+    return between(set, {producer, **any}, first);
+  }
+  return std::nullopt;
+}
+
+int trust_in(Basis basis) {
+  if (basis == Basis::ideal) return 0;
+  return basis == Basis::assumed ? 1 : 2;
+}
+
+}  // namespace
+
+bool uses_device(const Task& task, const Stage& stage, std::size_t device) {
+  return is_on_gpu(stage.kind) && (device_of(task, stage) == device || stage.source == device);
+}
+
+std::vector<bool> devices_in_use(const TaskSet& set) {
+  std::vector<bool> used(device_count(set));
+  for (const Task& task : set.tasks) {
+    for (const Stage& stage : task.stages) {
+      if (is_on_gpu(stage.kind)) used[device_of(task, stage)] = true;
+      if (stage.source) used[*stage.source] = true;
+    }
+  }
+  return used;
+}
+
+Duration epoch_gap_of(const TaskSet& set, std::size_t device) {
+  constexpr Duration reading_the_host = 3_us;  // one word; a round trip takes 2 us on an H100
+  const Platform& card = platform_of(set, device);
+  const bool steers = follows_host_clock(set) && card.epoch > Duration{};
+  return card.epoch_gap + (steers ? clock_step + reading_the_host : Duration{});
+}
+
+Bandwidth bandwidth_of(const TaskSet& set, const Task& task, const Stage& copy) {
+  if (copy.kind == StageKind::transfer) return set.platform.link_bandwidth;
+  const Platform& card = platform_of(set, device_of(task, copy));
+  return copy.kind == StageKind::upload ? card.upload_bandwidth : card.download_bandwidth;
+}
+
+double device_slowdown(const TaskSet& set, const Task& task, const Stage& stage) {
+  return stage.kind == StageKind::kernel ? 1 / platform_of(set, device_of(task, stage)).speed : 1;
+}
+
+std::optional<std::string> missing_transfer(const TaskSet& set) {
+  if (device_count(set) == 1) return std::nullopt;
+  for (const Task& task : set.tasks) {
+    if (auto gap = within_task(set, task)) return gap;
+    if (!task.released_by) continue;
+    if (auto gap = between_tasks(set, set.tasks[*task.released_by], task)) return gap;
+  }
+  for (const Chain& chain : set.chains) {
+    for (std::size_t i = 1; i < chain.tasks.size(); ++i) {
+      auto gap = between_tasks(set, set.tasks[chain.tasks[i - 1]], set.tasks[chain.tasks[i]]);
+      if (gap) return gap;
+    }
+  }
+  return std::nullopt;
+}
+
+Platform platform_with(std::vector<Platform> devices, Bandwidth link) {
+  for (const auto figure : {&Platform::signal_latency, &Platform::cpu_wake_up,
+                            &Platform::copy_latency, &Platform::launch_cost}) {
+    const Duration worst = std::ranges::max(devices, {}, figure).*figure;
+    for (Platform& device : devices) device.*figure = worst;
+  }
+  Platform whole = devices.front();
+  std::vector<std::string_view> names;
+  for (const Platform& device : devices) {
+    names.emplace_back(device.name);
+    whole.basis = std::ranges::min(whole.basis, device.basis, {}, trust_in);
+  }
+  whole.name = fmt::format("{}", fmt::join(names, " + "));
+  whole.link_bandwidth = link;
+  whole.devices = std::move(devices);
+  return whole;
+}
+
+}  // namespace takt

@@ -1,0 +1,72 @@
+#include "spec/write_platform.hpp"
+
+#include <algorithm>
+
+#include "spec/yaml_map.hpp"
+#include "takt/platform_fields.hpp"
+#include "takt/spec.hpp"
+
+namespace takt {
+namespace spec {
+namespace {
+
+// The reader would make up a name and a basis for a platform that differs from its base.
+Map as_changes_to(const Platform& base, const Platform& platform) {
+  Map map;
+  map.add("base", base.name);
+  for (const PlatformField& field : platform_fields()) {
+    const bool always = field.key == "name" || field.key == "basis";
+    std::visit(
+        [&](auto member) {
+          if (always || platform.*member != base.*member) map.add(field.key, platform.*member);
+        },
+        field.member);
+  }
+  return map;
+}
+
+Map as_changes_to_nearest_preset(const Platform& platform) {
+  std::vector<Map> forms;
+  for (const std::string_view name : preset_platform_names()) {
+    forms.push_back(as_changes_to(*preset_platform(name), platform));
+  }
+  return *std::ranges::min_element(forms, {}, &Map::size);
+}
+
+// The first line is not indented.
+std::string devices_text(const Platform& platform, const std::string& indent) {
+  Map head;
+  head.add("name", platform.name);
+  head.add_unless("link_bandwidth", platform.link_bandwidth);
+  std::string text = head.as_lines(indent) + indent + "devices:\n";
+  for (int place = 0; const Platform& device : platform.devices) {
+    Map map = as_changes_to_nearest_preset(device);
+    map.add_unless("speed", device.speed, 1.0);
+    map.add_unless("ordinal", device.ordinal, place++);
+    text += indent + "  - " + map.as_lines(indent + "    ");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string platform_entry(const Platform& platform) {
+  if (preset_platform(platform.name) == platform) return "platform: " + platform.name + "\n";
+  if (!platform.devices.empty()) return "platform:\n  " + devices_text(platform, "  ");
+  return "platform:\n  " + as_changes_to_nearest_preset(platform).as_lines("  ");
+}
+
+}  // namespace spec
+
+std::string to_yaml(const Platform& platform) {
+  std::string text = "version: 1\n";
+  if (!platform.devices.empty()) return text + spec::devices_text(platform, "");
+  for (const PlatformField& field : platform_fields()) {
+    const std::string value =
+        std::visit([&](auto member) { return spec::scalar(platform.*member); }, field.member);
+    text += fmt::format("{:<35} # {}\n", fmt::format("{}: {}", field.key, value), field.meaning);
+  }
+  return text;
+}
+
+}  // namespace takt
