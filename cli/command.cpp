@@ -44,6 +44,12 @@ void Arguments::option(const std::string& names, std::uint64_t& value, const std
              ->check(CLI::NonNegativeNumber.description("")));
 }
 
+void Arguments::option(const std::string& names, int& value, const std::string& help) {
+  finish(app_.add_option(names, value, help)
+             ->capture_default_str()
+             ->check(CLI::Range(0, INT32_MAX).description("")));
+}
+
 void Arguments::option(const std::string& names, double& value, const std::string& help) {
   finish(app_.add_option(names, value, help)->capture_default_str());
 }

@@ -27,6 +27,7 @@ class Arguments {
   void option(const std::string& names, std::string& value, const std::string& help);
   void option(const std::string& names, std::vector<std::string>& values, const std::string& help);
   void option(const std::string& names, std::uint64_t& value, const std::string& help);
+  void option(const std::string& names, int& value, const std::string& help);  // not negative
   void option(const std::string& names, double& value, const std::string& help);
   void option(const std::string& names, Duration& value, const std::string& help);
   void chance(const std::string& names, double& value, const std::string& help);  // 0 to 1

@@ -61,7 +61,7 @@ Recording GpuRunArguments::run(const TaskSet& set, const SpecArguments& specs) c
   if (!output.empty()) specs.check_output(output);
   const Duration length = duration == Duration{} ? default_duration(set, 5_s) : duration;
   std::atomic<std::int64_t> misses = 0;
-  Executor executor(set, {.ordinal = static_cast<int>(std::min<std::uint64_t>(device, INT32_MAX)),
+  Executor executor(set, {.ordinal = device,
                           .allow_unschedulable = true,
                           .duration = length,
                           .stop_timeout = time_to_drain(set),

@@ -9,7 +9,7 @@ namespace takt::cli {
 
 struct GpuRunArguments {
   Duration duration{};
-  std::uint64_t device = 0;
+  int device = 0;
   double faults = 0;
   std::uint64_t seed = 1;
   bool stages = false;
