@@ -106,7 +106,7 @@ LoopCases build_cases(const Program& program, const Plan& plan, std::size_t reso
       const Case& of = plan.cases[i];
       if (of.resource != resource || slot >= program.tasks[of.task].ring->slots()) continue;
       if (of.on_host) {
-        run_on_host(work, of, slot, target);
+        run_on_host(work, of, slot, -1, target);
         continue;
       }
       const OwnedExec& graph = cases.graphs[cases.first[i] + slot] = builder.build(of, slot);
@@ -119,8 +119,9 @@ LoopCases build_cases(const Program& program, const Plan& plan, std::size_t reso
   return cases;
 }
 
-void run_on_host(const StageWork& work, const Case& of, int slot, const Target& target) {
-  const StageSlot which{of.task, of.first_stage, slot};
+void run_on_host(const StageWork& work, const Case& of, int slot, std::int64_t job,
+                 const Target& target) {
+  const StageSlot which{of.task, of.first_stage, slot, job};
   if (work.needs_parameters(which)) work.enqueue_parameters(which, target);
   work.enqueue(which, target);
   synchronize(target.stream, "to run a stage with `launch: host`");

@@ -16,6 +16,7 @@ LoopCases build_cases(const Program& program, const Plan& plan, std::size_t reso
                       const StageWork& work, const Target& target);
 
 // Runs a `launch: host` case to its end.
-void run_on_host(const StageWork& work, const Case& of, int slot, const Target& target);
+void run_on_host(const StageWork& work, const Case& of, int slot, std::int64_t job,
+                 const Target& target);
 
 }  // namespace takt::cuda

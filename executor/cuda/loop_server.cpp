@@ -146,7 +146,7 @@ class LoopServer : public RealServer {
     const loop::Pause pause = mailbox_.pause;
     if (pause.case_index >= 0) {
       run_on_host(work_, context_.plan.cases[pause.case_index], static_cast<int>(pause.slot),
-                  {place_, stream_.get(), control_.data()});
+                  pause.job, {place_, stream_.get(), control_.data()});
     } else {
       check_running(cudaStreamSynchronize(stream_.get()));
       const RunClock& clock = context_.clock;

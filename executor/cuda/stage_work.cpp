@@ -122,7 +122,8 @@ Call StageWork::call(const StageSlot& which, const Target& target) const {
           .sms = target.place.sms(),
           .parameter_block = parameters(which),
           .fault = &target.control->fault,
-          .tiles = {target.control, progress_.data() + first_stage_[which.task] + which.stage}};
+          .tiles = {target.control, progress_.data() + first_stage_[which.task] + which.stage},
+          .job = which.job};
 }
 
 std::byte* StageWork::parameters(const StageSlot& which) const {

@@ -12,6 +12,7 @@ struct StageSlot {
   std::size_t task = 0;
   std::size_t stage = 0;
   int slot = 0;
+  std::int64_t job = -1;  // as in Call
 };
 
 // Where a stage is launched. The calling thread has entered the place.

@@ -110,7 +110,8 @@ void Notifier::stand_in(const Turn& turn) const {
   int fault = 0;  // the simulated turn is over, so a stand-in cannot have it run again
   const Call call{.slot = turn.slot,
                   .parameter_block = program_.tasks[of.task].ring->block(turn.slot),
-                  .fault = &fault};
+                  .fault = &fault,
+                  .job = turn.job};
   for (std::size_t stage = of.first_stage; stage < of.first_stage + of.stage_count; ++stage) {
     const Binding& binding = program_.binding(of.task, stage);
     const StageKind kind = program_.set.tasks[of.task].stages[stage].kind;

@@ -18,7 +18,7 @@ class EngineRunner : public CaseRunner {
     if (!thread_.in_place() && !std::exchange(told_of_placement_, true)) {
       context_.report({BreachKind::no_real_time, turn.case_index, Instant::never()});
     }
-    thread_.give({.first_case = turn.case_index, .slot = turn.slot});
+    thread_.give({.job = turn.job, .first_case = turn.case_index, .slot = turn.slot});
   }
 
   std::optional<Ending> ending_of(std::size_t /*task*/) noexcept override { return endings_.pop(); }
@@ -26,7 +26,7 @@ class EngineRunner : public CaseRunner {
 
  private:
   void run(const Grant& grant) {
-    Turn turn{.case_index = grant.first_case, .slot = grant.slot};
+    Turn turn{.job = grant.job, .case_index = grant.first_case, .slot = grant.slot};
     const bool faulted = run_stage(context_, turn);
     endings_.push({turn.start, turn.end, faulted});
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "takt/turn_control.hpp"
@@ -30,6 +31,8 @@ struct Call {
   const void* parameter_block = nullptr;
   int* fault = nullptr;  // the stage sets it to 1 to report a transient fault
   Tiles tiles{};
+  // The job's number, the same in a retry. It is -1 during set-up, and for a kernel on streams.
+  std::int64_t job = -1;
 
   template <class T>
   const T* parameters() const {

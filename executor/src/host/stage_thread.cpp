@@ -110,7 +110,8 @@ bool run_stage(const ServerContext& context, Turn& turn) {
   int fault = 0;
   const Call call{.slot = turn.slot,
                   .parameter_block = context.program.tasks[of.task].ring->block(turn.slot),
-                  .fault = &fault};
+                  .fault = &fault,
+                  .job = turn.job};
   turn.start = std::max(turn.ready, context.clock.now());
   try {
     context.program.binding(of.task, of.first_stage).function(call);

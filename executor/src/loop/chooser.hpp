@@ -218,7 +218,7 @@ class Chooser {
     device_.write(setup_.mailbox->running_case, std::int64_t{turn.case_index});
     if (rule.on_host) {
       state_.launched_at = device_.own_clock();
-      return step_aside({turn.case_index, turn.slot, Instant{}, 0});
+      return step_aside({turn.case_index, turn.slot, turn.job, Instant{}, 0});
     }
     device_.launch(turn.case_index, turn.slot);
     device_.launch_self();
@@ -230,13 +230,14 @@ class Chooser {
     if (!leads_) return;
     state_.pauses = 1;
     device_.write(setup_.mailbox->running_case, std::int64_t{-1});
-    step_aside({-1, 0, until, state_.grants_read});
+    step_aside({-1, 0, 0, until, state_.grants_read});
   }
 
   TAKT_HOST_DEVICE void step_aside(const Pause& pause) {
     Mailbox& mailbox = *setup_.mailbox;
     device_.write(mailbox.pause.case_index, pause.case_index);
     device_.write(mailbox.pause.slot, pause.slot);
+    device_.write(mailbox.pause.job, pause.job);
     device_.write(mailbox.pause.until.ns, pause.until.ns);
     device_.write(mailbox.pause.grants_read, pause.grants_read);
     device_.release();

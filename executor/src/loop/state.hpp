@@ -36,6 +36,7 @@ TAKT_HOST_DEVICE inline std::uint64_t seal_of(const Turn& turn, std::uint64_t se
 struct Pause {
   std::int64_t case_index = -1;  // the host is to run this case; -1 if the GPU is just idle
   std::int64_t slot = 0;
+  std::int64_t job = 0;
   Instant until{};  // of an idle GPU: the next release by the clock
   std::uint64_t grants_read = 0;
 };
