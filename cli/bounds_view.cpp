@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "table.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
 #include "takt/names.hpp"
 
@@ -62,6 +63,21 @@ void print_chains(const TaskSet& set, const Bounds& bounds) {
     table.add({chain.name, bound_text(bound.reaction), bound_text(bound.data_age),
                chain.max_latency ? display(*chain.max_latency) : "-",
                chain.max_latency ? verdict : "no limit"});
+  }
+  table.print();
+}
+
+void print_devices(const TaskSet& set) {
+  Table table("<><", {"device", "kernel load", "tasks"});
+  const std::vector<double> loads = device_loads(set);
+  for (std::size_t device = 0; device < loads.size(); ++device) {
+    std::vector<std::string> names;
+    for (const Task& task : set.tasks) {
+      const auto is_there = [&](const Stage& stage) { return uses_device(task, stage, device); };
+      if (std::ranges::any_of(task.stages, is_there)) names.push_back(task.name);
+    }
+    table.add({platform_of(set, device).name, fmt::format("{:.0f}%", 100 * loads[device]),
+               names.empty() ? "none" : listed(names)});
   }
   table.print();
 }
@@ -138,6 +154,10 @@ void print_bound_tables(const TaskSet& set, const Bounds& bounds) {
   if (!set.chains.empty()) {
     fmt::print("\n");
     print_chains(set, bounds);
+  }
+  if (!set.platform.devices.empty()) {
+    fmt::print("\n");
+    print_devices(set);
   }
   print_reasons(set, bounds);
 }

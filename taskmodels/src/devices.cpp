@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 
 #include "takt/stage_times.hpp"
 
@@ -45,24 +46,35 @@ std::optional<std::string> within_task(const TaskSet& set, const Task& task) {
   return std::nullopt;
 }
 
+std::vector<Site> last_writers(const Task& task) {
+  std::vector<bool> is_last(task.stages.size(), true);
+  for (std::size_t s = 0; s < task.stages.size(); ++s) {
+    for (const std::size_t before : predecessors(task, s)) is_last[before] = false;
+  }
+  std::vector<Site> sites;
+  for (std::size_t s = 0; s < task.stages.size(); ++s) {
+    if (const Site site{task, task.stages[s]}; is_last[s] && site.writes()) sites.push_back(site);
+  }
+  return sites;
+}
+
+std::vector<Site> first_readers(const Task& task) {
+  std::vector<Site> sites;
+  for (std::size_t s = 0; s < task.stages.size(); ++s) {
+    const Site site{task, task.stages[s]};
+    if (site.reads() && predecessors(task, s).empty()) sites.push_back(site);
+  }
+  return sites;
+}
+
 // A producer may end on several GPUs, so a first stage is content with a last one on its own.
 std::optional<std::string> between_tasks(const TaskSet& set, const Task& producer,
                                          const Task& consumer) {
-  std::vector<bool> is_last(producer.stages.size(), true);
-  for (std::size_t s = 0; s < producer.stages.size(); ++s) {
-    for (const std::size_t before : predecessors(producer, s)) is_last[before] = false;
-  }
-  std::vector<const Stage*> last_on(device_count(set));
-  for (std::size_t s = 0; s < producer.stages.size(); ++s) {
-    const auto device = Site{producer, producer.stages[s]}.writes();
-    if (is_last[s] && device) last_on[*device] = &producer.stages[s];
-  }
-  const auto any = std::ranges::find_if(last_on, [](const Stage* last) { return last != nullptr; });
-  for (std::size_t s = 0; s < consumer.stages.size() && any != last_on.end(); ++s) {
-    const Site first{consumer, consumer.stages[s]};
-    const auto device = first.reads();
-    if (!device || last_on[*device] != nullptr || !predecessors(consumer, s).empty()) continue;
-    return between(set, {producer, **any}, first);
+  const std::vector<Site> writers = last_writers(producer);
+  std::bitset<max_devices> written;
+  for (const Site& writer : writers) written.set(*writer.writes());
+  for (const Site& reader : first_readers(consumer)) {
+    if (!written.test(*reader.reads())) return between(set, writers.front(), reader);
   }
   return std::nullopt;
 }
@@ -106,18 +118,47 @@ double device_slowdown(const TaskSet& set, const Task& task, const Stage& stage)
   return stage.kind == StageKind::kernel ? 1 / platform_of(set, device_of(task, stage)).speed : 1;
 }
 
+double load_on(const TaskSet& set, std::size_t task, std::size_t device) {
+  const Task& of = set.tasks[task];
+  Duration work{};
+  for (const Stage& stage : of.stages) {
+    if (stage.kind == StageKind::kernel && device_of(of, stage) == device) work += stage.wcet;
+  }
+  return of.best_effort ? 0 : ratio(work, of.period) / platform_of(set, device).speed;
+}
+
+std::vector<double> device_loads(const TaskSet& set) {
+  std::vector<double> loads(device_count(set));
+  for (std::size_t device = 0; device < loads.size(); ++device) {
+    for (std::size_t i = 0; i < set.tasks.size(); ++i) loads[device] += load_on(set, i, device);
+  }
+  return loads;
+}
+
+std::vector<std::pair<std::size_t, std::size_t>> handovers_on_gpus(const TaskSet& set) {
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    if (const auto source = set.tasks[i].released_by) pairs.emplace_back(*source, i);
+  }
+  for (const Chain& chain : set.chains) {
+    for (std::size_t i = 1; i < chain.tasks.size(); ++i) {
+      pairs.emplace_back(chain.tasks[i - 1], chain.tasks[i]);
+    }
+  }
+  std::erase_if(pairs, [&](const auto& pair) {
+    return last_writers(set.tasks[pair.first]).empty() ||
+           first_readers(set.tasks[pair.second]).empty();
+  });
+  return pairs;
+}
+
 std::optional<std::string> missing_transfer(const TaskSet& set) {
   if (device_count(set) == 1) return std::nullopt;
   for (const Task& task : set.tasks) {
     if (auto gap = within_task(set, task)) return gap;
-    if (!task.released_by) continue;
-    if (auto gap = between_tasks(set, set.tasks[*task.released_by], task)) return gap;
   }
-  for (const Chain& chain : set.chains) {
-    for (std::size_t i = 1; i < chain.tasks.size(); ++i) {
-      auto gap = between_tasks(set, set.tasks[chain.tasks[i - 1]], set.tasks[chain.tasks[i]]);
-      if (gap) return gap;
-    }
+  for (const auto& [producer, consumer] : handovers_on_gpus(set)) {
+    if (auto gap = between_tasks(set, set.tasks[producer], set.tasks[consumer])) return gap;
   }
   return std::nullopt;
 }

@@ -42,6 +42,15 @@ Duration epoch_gap_of(const TaskSet& set, std::size_t device);
 // The least that a copy stage moves in a second; 0 if the platform does not say.
 Bandwidth bandwidth_of(const TaskSet& set, const Task& task, const Stage& copy);
 
+// The share of a device's time that the kernels of one task take there, without overheads; 0 for a
+// best-effort task. And of all tasks, by device.
+double load_on(const TaskSet& set, std::size_t task, std::size_t device);
+std::vector<double> device_loads(const TaskSet& set);
+
+// Each pair of tasks, along `released_by` or in a chain, of which the first leaves its result in a
+// GPU's memory and the second starts from there.
+std::vector<std::pair<std::size_t, std::size_t>> handovers_on_gpus(const TaskSet& set);
+
 // Names two stages, in a task, along `released_by` or in a chain, of which the first leaves its
 // result on one GPU and the second needs it on another. A bound would lack the copy.
 std::optional<std::string> missing_transfer(const TaskSet& set);
