@@ -6,6 +6,7 @@
 #include "support/check.hpp"
 #include "support/random_sets.hpp"
 #include "takt/coordinator.hpp"
+#include "takt/devices.hpp"
 #include "takt/recorder.hpp"
 #include "takt/validation.hpp"
 
@@ -32,8 +33,9 @@ Platform model_platform() {
 // which the host has its turn.
 class ModelGpu : public Server, public dispatch::Solo {
  public:
-  ModelGpu(const TaskSet& set, const Plan& plan, Instant horizon)
+  ModelGpu(const TaskSet& set, const Plan& plan, Instant horizon, std::int64_t drift_ppm = 0)
       : plan_(plan),
+        drift_ppm_(drift_ppm),
         board_(set, plan, 0, horizon),
         setup_(loop::setup_for(set, 0, board_, {.fault_chance = 0.2})),
         inbox_(setup_.grant_mask + 1),
@@ -59,6 +61,7 @@ class ModelGpu : public Server, public dispatch::Solo {
     host_ = &host;
     while (now_ < origin + end.ns) {
       launched_.reset();
+      mailbox_.origin = now_ - host_time().ns;
       loop::Chooser<ModelGpu>(setup_, *this).run();
       pass(launch_ns);
       if (launched_) run_case(*launched_);
@@ -67,6 +70,8 @@ class ModelGpu : public Server, public dispatch::Solo {
   }
 
   std::uint64_t launches() const { return mailbox_.launches_ended; }
+
+  Duration clock_error() const { return Instant{now_ - state_.origin} - host_time(); }
 
   // The coordinator's side.
   void grant(const Grant& grant, Instant /*now*/) override { link_.post(grant); }
@@ -90,10 +95,12 @@ class ModelGpu : public Server, public dispatch::Solo {
   static void launch_self() {}
 
  private:
+  Instant host_time() const { return {now_ - origin - (now_ - origin) * drift_ppm_ / 1'000'000}; }
+
   std::int64_t pass(std::int64_t ns) {
     for (const std::int64_t end = now_ + ns; now_ < end;) {
       now_ = std::min(end, now_ + 1'000);
-      host_->step(Instant{now_ - origin});
+      host_->step(host_time());
     }
     return now_;
   }
@@ -136,6 +143,7 @@ class ModelGpu : public Server, public dispatch::Solo {
   }
 
   const Plan& plan_;
+  std::int64_t drift_ppm_;  // by which its clock outruns the host's
   dispatch::BoardStorage board_;
   loop::Setup setup_;
   loop::State state_{.origin = origin, .probes_left = 3};
@@ -188,6 +196,31 @@ TEST_CASE(
     }
   }
   CHECK(checked > 150);
+}
+
+TEST_CASE("among several GPUs the choose kernel follows the host's clock, within its bounds") {
+  const Instant horizon = Instant{} + 150_ms;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    TaskSet set = random_set(seed, {.platform = model_platform(),
+                                    .longest_period = 4_ms,
+                                    .most_load = 0.6,
+                                    .shortest_stage = 10_us,
+                                    .triggers = false});
+    set.platform = platform_with({set.platform, set.platform}, {});
+    const Plan plan = lower(set);
+    std::vector<std::unique_ptr<Server>> servers;
+    auto& gpu = static_cast<ModelGpu&>(*servers.emplace_back(
+        std::make_unique<ModelGpu>(set, plan, horizon, seed % 2 == 0 ? 100 : -100)));
+    Recorder recorder(set, 0);
+    const Scenario periodic;
+    Coordinator coordinator(set, plan, periodic, servers, recorder, {.horizon = horizon});
+    gpu.run_until(horizon - 10_ms, coordinator);
+
+    CHECK(std::abs(gpu.clock_error().ns) < 1'000);  // left alone it would be 14 us
+    CHECK(validate(recorder.recording(), analyze(set)).holds());
+    CHECK(recorder.recording().breaches.empty());
+  }
 }
 
 TEST_CASE("the host takes a turn only when all of it has arrived, and only once") {

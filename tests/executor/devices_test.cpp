@@ -1,0 +1,158 @@
+// The executor on several GPUs, without any.
+#include "takt/devices.hpp"
+
+#include "session.hpp"
+#include "support/check.hpp"
+#include "support/paths.hpp"
+#include "takt/simulator.hpp"
+#include "takt/validation.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+
+namespace {
+
+TaskSet example() {
+  return load_spec(source_path("examples/two-gpus.yaml"));
+}
+
+// A simulated resource that keeps step with the session's clock.
+class PacedServer : public RealServer {
+ public:
+  explicit PacedServer(std::unique_ptr<Server> inner) : inner_(std::move(inner)) {}
+
+  void start() override {}
+  std::optional<std::string> stalled() override { return std::nullopt; }
+  bool stop(WallTime /*deadline*/) noexcept override { return true; }
+  void grant(const Grant& grant, Instant now) override { inner_->grant(grant, now); }
+  void settle(Instant now) override { inner_->settle(now); }
+
+  std::optional<Turn> poll(Instant now) override {
+    for (Instant at = inner_->next_event(); at < now; at = inner_->next_event()) {
+      if (const auto turn = inner_->poll(at)) return turn;
+      inner_->settle(at);
+    }
+    return inner_->poll(now);
+  }
+
+ private:
+  std::unique_ptr<Server> inner_;
+};
+
+class SimulatedGpu : public Gpu {
+ public:
+  explicit SimulatedGpu(int ordinal)
+      : ordinal_(ordinal), card_{"card " + std::to_string(ordinal)} {}
+
+  int ordinal() const override { return ordinal_; }
+  const Card& card() const override { return card_; }
+  std::shared_ptr<std::byte> mapped_memory(std::size_t /*size*/) override { return nullptr; }
+  void bind_synthetic(Program& /*program*/, std::size_t /*device*/) override {}
+  std::vector<Piece> cut(const Program& /*program*/, std::size_t /*task*/, std::size_t /*stage*/,
+                         Duration /*limit*/) override {
+    return {};
+  }
+  void calibrate_card(const CalibrationOptions& /*options*/, Calibration& /*result*/) override {}
+
+  // Each card's clock is hours from the others'.
+  void set_clock(RunClock& clock, Duration lead) override {
+    clock.set((10'000_s * ordinal_).ns, wall_now(), lead);
+    ticking = &clock;
+  }
+
+  std::unique_ptr<GpuRun> prepare(const ServerContext& context) override {
+    CHECK(context.options.ordinal == ordinal_);
+    return std::make_unique<Run>(context, served);
+  }
+
+  std::vector<std::string> served;
+  const RunClock* ticking = nullptr;
+
+ private:
+  class Run : public GpuRun {
+   public:
+    Run(const ServerContext& context, std::vector<std::string>& served)
+        : plan_(context.plan),
+          served_(served),
+          all_(virtual_servers(context.program.set, plan_, context.scenario, context.limits)) {}
+
+    std::unique_ptr<RealServer> server(std::size_t resource) override {
+      served_.push_back(plan_.resources[resource].name);
+      return std::make_unique<PacedServer>(std::move(all_[resource]));
+    }
+
+   private:
+    const Plan& plan_;
+    std::vector<std::string>& served_;
+    std::vector<std::unique_ptr<Server>> all_;
+  };
+
+  int ordinal_;
+  Card card_;
+};
+
+}  // namespace
+
+TEST_CASE("on the virtual device a set on two GPUs keeps its bounds, and holds both") {
+  Executor executor(example(), {.device = Device::virtual_stepped});
+  CHECK(Executor::find(0) == &executor);
+  CHECK(Executor::find(1) == &executor);
+  executor.bind_copy("camera", "features", [](int /*slot*/) { return CopyEnds{}; });
+  executor.bind_synthetic();
+  executor.start();
+  executor.run_for(1_s);
+  executor.stop();
+  const Recording run = executor.statistics().run;
+  CHECK(validate(run, executor.bounds()).holds());
+  CHECK(run.breaches.empty());
+  CHECK(run.tasks[1].response.count() >= 30);
+}
+
+TEST_CASE("an executor claims only the GPUs that its set uses") {
+  TaskSet set = example();
+  set.tasks = {set.tasks[3]};
+  CHECK_CONTAINS(
+      message_of([&] { Executor(set, {.device = Device::virtual_stepped, .ordinal = 1}); }),
+      "give each its `ordinal`");
+  const Executor executor(set, {.device = Device::virtual_stepped});
+  CHECK(Executor::find(0) == nullptr);
+  CHECK(Executor::find(1) == &executor);
+}
+
+TEST_CASE("a real session gives each GPU its own resources, and runs them all on one time line") {
+  const auto first = std::make_shared<SimulatedGpu>(4);
+  const auto second = std::make_shared<SimulatedGpu>(7);
+  const RunningSession session(gpu_session({first, second}, Program(example()), {},
+                                           {.duration = 100_ms, .stop_timeout = 60_s})
+                                   .release());
+  session->start();
+  const WallTime moment = wall_now();
+  CHECK(first->ticking->at(moment) == second->ticking->at(moment));
+  session->run_for(100_ms);
+  REQUIRE(session->stop());
+  CHECK_FALSE(session->failure().happened());
+
+  CHECK(first->served == std::vector<std::string>{"main", "main upload", "link"});
+  CHECK(second->served == std::vector<std::string>{"side", "side download"});
+  const Recording run = session->statistics().run;
+  CHECK(run.machine.card == "card 4 + card 7");
+  CHECK(run.tasks[0].response.count() == 50);
+  CHECK(run.tasks[1].response.count() >= 3);
+}
+
+TEST_CASE("where the host leads, the times of GPUs that drift apart stay on its line") {
+  const WallTime zero = wall_now();
+  for (const std::int64_t ppm : {-60, 0, 60}) {
+    const auto gpu_time = [&](Duration since) {
+      return 5'000 + since.ns + since.ns * ppm / 1'000'000;
+    };
+    RunClock clock;
+    clock.set(gpu_time({}), zero, 20_ms);
+    clock.follow_host(zero);
+    for (Duration since = 1_ms; since <= 10_s; since += 1_ms) {
+      clock.observe(gpu_time(since - 1_us), zero + to_chrono(since));
+    }
+    CHECK(clock.at(zero + to_chrono(10_s)) == Instant{} + 10_s);
+    CHECK(std::abs((clock.from_gpu(gpu_time(10_s)) - Instant{} - 10_s).ns) <= 1'100);
+  }
+}

@@ -1,0 +1,70 @@
+#include "support/several_devices.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "takt/devices.hpp"
+#include "takt/dice.hpp"
+
+namespace takt::testing {
+namespace {
+
+Platform several_like(const Platform& card, Dice& dice) {
+  std::vector<Platform> devices(dice.from(2, 3), card);
+  for (int ordinal = 0; Platform & device : devices) {
+    device.ordinal = ordinal++;
+    device.name = "card" + std::to_string(ordinal);
+    if (dice.one_in(2)) device.speed = 0.5 + 1.5 * dice.share();
+    for (Duration* figure : {&device.handoff, &device.kernel_gap, &device.wake_up}) {
+      *figure = dice.from({}, 2 * *figure);
+    }
+    if (dice.one_in(2)) device.neighbours = 0;
+    // Following the host's clock costs microseconds, which would fill a shorter epoch.
+    if (device.epoch < 50_us) device.epoch = {};
+  }
+  return platform_with(std::move(devices), {1'000'000'000});
+}
+
+// Tries random changes, and keeps those that leave no data without its copy.
+void change_stages(TaskSet& set, Task& task, Dice& dice) {
+  const auto any_device = [&] {
+    return static_cast<std::size_t>(dice.from(0, std::ssize(set.platform.devices) - 1));
+  };
+  for (std::size_t first = 0; first < task.stages.size(); ++first) {
+    const Task before = task;
+    const std::size_t from = device_of(task, task.stages[first]);
+    const std::size_t to = any_device();
+    for (Stage& stage : std::span{task.stages}.subspan(first)) {
+      if (is_on_gpu(stage.kind)) stage.device = to;
+    }
+    Stage& stage = task.stages[first];
+    if (from != to && stage.kind != StageKind::cpu && dice.one_in(2)) {
+      stage = {.name = stage.name,
+               .kind = StageKind::transfer,
+               .wcet = stage.wcet,
+               .bcet = stage.bcet,
+               .after = stage.after,
+               .size = {task.best_effort ? 1 : dice.from(1, 3)},
+               .device = to,
+               .source = from};
+    }
+    if (dice.one_in(2) || missing_transfer(set)) task = before;
+  }
+}
+
+}  // namespace
+
+TaskSet on_several_devices(TaskSet set, std::uint64_t seed) {
+  Dice dice(seed * 7919);
+  set.platform = several_like(set.platform, dice);
+  for (Task& task : set.tasks) {
+    task.device = dice.from(0, std::ssize(set.platform.devices) - 1);
+    if (missing_transfer(set)) task.device = 0;
+  }
+  for (Task& task : set.tasks) {
+    if (!task.protect) change_stages(set, task, dice);
+  }
+  return set;
+}
+
+}  // namespace takt::testing
