@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "command.hpp"
@@ -17,10 +18,9 @@ struct Options {
   CalibrationOptions calibration;
   std::uint64_t device = 0;
   std::uint64_t tasks = static_cast<std::uint64_t>(calibration.tasks);
+  bool power = false;
   std::string output;
 };
-
-constexpr const char* default_output = "platform.yaml";
 
 int as_int(std::uint64_t value) {
   return static_cast<int>(std::min<std::uint64_t>(value, INT32_MAX));
@@ -40,7 +40,46 @@ void print(const Calibration& calibration) {
   for (const std::string& finding : calibration.findings) fmt::print("  - {}\n", finding);
 }
 
+// A platform file's power model comes from other measurements, which these do not repeat.
+std::optional<PowerModel> power_in(const std::filesystem::path& file, const std::string& card) {
+  try {
+    const Platform old = load_platform(std::filesystem::absolute(file).string());
+    if (old.devices.empty() && (old.card.empty() || old.card == card)) return old.power;
+  } catch (const InputError&) {
+    return std::nullopt;  // there is no platform to replace
+  }
+  return std::nullopt;
+}
+
+void write_platform(const CalibrationOptions& options, const std::filesystem::path& file) {
+  Calibration calibration = calibrate(options);
+  calibration.platform.power = power_in(file, calibration.platform.card);
+  write_file(file, to_yaml(calibration.platform));
+  print(calibration);
+  fmt::print("\nWrote {0}{1}. Use it with `platform: {0}` or --platform.\n", file.string(),
+             calibration.platform.power ? ", and kept its power model" : "");
+}
+
+void write_samples(const CalibrationOptions& options, const std::filesystem::path& file) {
+  if (file.extension() == ".yaml" || file.extension() == ".yml") {
+    throw InputError(
+        fmt::format("--power writes samples as CSV, not a platform; `takt energy fit "
+                    "power.csv -o {}` then adds their model to that file",
+                    file.string()));
+  }
+  const PowerCalibration calibration = calibrate_power(options);
+  write_file(file, to_csv(calibration.samples));
+  const auto [least, most] =
+      std::ranges::minmax(calibration.samples.samples, {}, &PowerSample::watts);
+  fmt::print("Measured {} loads on {} through {}: {:.1f} to {:.1f} W.\n",
+             calibration.samples.samples.size(), calibration.card, calibration.sensor,
+             least.watts(), most.watts());
+  fmt::print("\nWrote {0}. `takt energy fit {0} -o PLATFORM.yaml` fits the model.\n",
+             file.string());
+}
+
 Exit run(const Options& options) {
+  const std::string default_output = options.power ? "power.csv" : "platform.yaml";
   if (options.output.empty() && std::filesystem::exists(default_output)) {
     throw InputError(fmt::format("{0} exists already; `-o {0}` replaces it", default_output));
   }
@@ -51,17 +90,16 @@ Exit run(const Options& options) {
   chosen.ordinal = as_int(options.device);
   chosen.tasks = as_int(options.tasks);
   chosen.announce = [](std::string_view what) { fmt::print(stderr, "measuring {}\n", what); };
-  const Calibration calibration = calibrate(chosen);
-  write_file(file, to_yaml(calibration.platform));
-  print(calibration);
-  fmt::print("\nWrote {0}. Use it with `platform: {0}` or --platform.\n", file.string());
+  (options.power ? write_samples : write_platform)(chosen, file);
   return Exit::ok;
 }
 
 std::function<Exit()> declare(Arguments& arguments) {
   const auto options = std::make_shared<Options>();
   arguments.option("-o,--output", options->output,
-                   "The platform file to write; by default platform.yaml");
+                   "The file to write; by default platform.yaml, or power.csv with --power");
+  arguments.flag("--power", options->power,
+                 "Sample the card's power instead, for takt energy fit; takes two minutes");
   arguments.option("--margin", options->calibration.margin,
                    "The share that is added to each worst sample");
   arguments.option("--duration", options->calibration.duration,

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <map>
 
 #include "takt/executor.hpp"
 #include "takt/units.hpp"
@@ -20,6 +21,32 @@ Exit report(const std::exception& error, Exit status) {
   std::fflush(stdout);
   fmt::print(stderr, "takt: {}\n", error.what());
   return status;
+}
+
+using Actions = std::map<const CLI::App*, std::function<Exit()>>;
+
+// CLI11 would take a subcommand's name for a required positional argument, so a command that has
+// subcommands checks those itself.
+void add_command(CLI::App& parent, const Command& command, Actions& actions) {
+  CLI::App* app = parent.add_subcommand(command.name, command.summary);
+  Arguments arguments(*app);
+  actions[app] = command.declare(arguments);
+  if (command.subcommands.empty()) return;
+  for (CLI::Option* option : app->get_options()) option->required(false);
+  for (const Command& inner : command.subcommands) add_command(*app, inner, actions);
+  app->require_subcommand(0, 1);
+  app->callback([app] {
+    const bool inner = !app->get_subcommands().empty();
+    for (const CLI::Option* option : app->get_options()) {
+      if (inner && !option->empty()) {
+        throw CLI::ValidationError(option->get_name(),
+                                   "must come after " + app->get_subcommands().front()->get_name());
+      }
+      if (!inner && option->get_positional() && option->empty()) {
+        throw CLI::RequiredError(option->get_name());
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -85,22 +112,19 @@ Exit run_program(const std::vector<Command>& commands, int argc, char** argv) {
   app.footer(
       "Exit status: 0 all is well, 1 a deadline or bound fails, 2 bad input, 3 no usable GPU.");
 
-  std::vector<std::function<Exit()>> actions;
-  actions.reserve(commands.size());
-  for (const Command& command : commands) {
-    Arguments arguments(*app.add_subcommand(command.name, command.summary));
-    actions.push_back(command.declare(arguments));
-  }
+  Actions actions;
+  for (const Command& command : commands) add_command(app, command, actions);
   try {
     app.parse(argc, argv);
-    for (std::size_t i = 0; i < commands.size(); ++i) {
-      if (!app.got_subcommand(commands[i].name)) continue;
-      const Exit status = actions[i]();
-      if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
-      return status;
+    const CLI::App* chosen = &app;
+    while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
+    if (chosen == &app) {
+      fmt::print(stderr, "{}", app.help());
+      return Exit::bad_input;
     }
-    fmt::print(stderr, "{}", app.help());
-    return Exit::bad_input;
+    const Exit status = actions.at(chosen)();
+    if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
+    return status;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Exit::ok : Exit::bad_input;
   } catch (const NoGpuError& error) {

@@ -43,6 +43,7 @@ struct Command {
   std::string summary;
   // Declares the arguments and returns what runs once they are parsed.
   std::function<Exit()> (*declare)(Arguments&);
+  std::vector<Command> subcommands{};  // the first argument may name one, which then runs instead
 };
 
 // Parses the command line, runs the command that it names, and reports any error.

@@ -10,6 +10,7 @@ Command run_command();
 Command validate_command();
 Command tune_command();
 Command sweep_command();
+Command energy_command();
 Command import_command();
 Command report_command();
 
@@ -26,6 +27,7 @@ int main(int argc, char** argv) {
           validate_command(),
           tune_command(),
           sweep_command(),
+          energy_command(),
           import_command(),
           report_command(),
       },

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "run_energy.hpp"
 #include "takt/names.hpp"
 
 namespace takt::cli {
@@ -42,6 +43,26 @@ Json task_json(const Task& task, const TaskRecord& record) {
           {"unfinished_for_ns", ns_or_null(record.unfinished_for)}};
 }
 
+Json machine_json(const Machine& machine) {
+  return {{"card", machine.card},
+          {"driver", machine.driver},
+          {"least_sm_mhz", machine.least_sm_mhz},
+          {"most_sm_mhz", machine.most_sm_mhz},
+          {"memory_mhz", machine.memory_mhz},
+          {"host_stall_ns", machine.host_stall.ns}};
+}
+
+Json energy_json(const RunEnergy& card) {
+  const MeteredEnergy& metered = card.metered;
+  return {{"device", card.device.empty() ? Json() : Json(card.device)},
+          {"sensor", metered.sensor},
+          {"metered_ns", metered.time.ns},
+          {"joules", metered.joules},
+          {"mean_watts", card.watts},
+          {"most_celsius", metered.most_celsius > 0 ? Json(metered.most_celsius) : Json()},
+          {"modelled_watts", card.modelled_watts ? Json(*card.modelled_watts) : Json()}};
+}
+
 Json run_json(const Recording& run, const Plan& plan) {
   Json json{{"name", run.set.name},
             {"measured", run.measured},
@@ -73,12 +94,10 @@ Json run_json(const Recording& run, const Plan& plan) {
   }
   if (run.measured) {
     json["warnings"] = platform_warnings(run);
-    json["machine"] = {{"card", run.machine.card},
-                       {"driver", run.machine.driver},
-                       {"least_sm_mhz", run.machine.least_sm_mhz},
-                       {"most_sm_mhz", run.machine.most_sm_mhz},
-                       {"memory_mhz", run.machine.memory_mhz},
-                       {"host_stall_ns", run.machine.host_stall.ns}};
+    json["machine"] = machine_json(run.machine);
+    for (const Machine& machine : run.devices) json["devices"].push_back(machine_json(machine));
+    json["energy"] = Json::array();
+    for (const RunEnergy& card : energy_in(run)) json["energy"].push_back(energy_json(card));
   }
   return json;
 }

@@ -4,9 +4,13 @@
 
 #include <algorithm>
 
+#include "energy_view.hpp"
+#include "run_energy.hpp"
 #include "table.hpp"
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
 #include "takt/names.hpp"
+#include "takt/text.hpp"
 #include "takt/validation.hpp"
 
 namespace takt::cli {
@@ -21,6 +25,7 @@ std::string clocks_of(const Machine& machine) {
   const std::string sm = machine.least_sm_mhz == machine.most_sm_mhz
                              ? std::to_string(machine.most_sm_mhz)
                              : fmt::format("{} to {}", machine.least_sm_mhz, machine.most_sm_mhz);
+  if (machine.memory_mhz == 0) return fmt::format("SMs at {} MHz", sm);
   return fmt::format("SMs at {} MHz, memory at {} MHz", sm, machine.memory_mhz);
 }
 
@@ -74,6 +79,27 @@ void print_stages(const Recording& run) {
   table.print();
 }
 
+void print_energy(const Recording& run) {
+  const std::vector<RunEnergy> cards = energy_in(run);
+  if (!cards.empty()) fmt::print("\n");
+  for (const RunEnergy& card : cards) {
+    const MeteredEnergy& metered = card.metered;
+    fmt::print("Energy{}: measured {} in {} through {}, which is {}",
+               card.device.empty() ? "" : " of " + card.device, display_joules(metered.joules),
+               display(metered.time), printable(metered.sensor), display_watts(card.watts));
+    if (metered.most_celsius > 0) fmt::print(", at up to {:.0f} °C", metered.most_celsius);
+    if (card.modelled_watts)
+      fmt::print("; the model gives {}", display_watts(*card.modelled_watts));
+    if (card.modelled_mhz > 0) fmt::print(" at {} MHz", card.modelled_mhz);
+    fmt::print(".\n");
+  }
+}
+
+void print_machine(const std::string& device, const Machine& machine, bool synthetic) {
+  fmt::print("{}on {}, driver {}, {}{}\n", device, machine.card, machine.driver, clocks_of(machine),
+             synthetic ? "; the stages are synthetic loads" : "");
+}
+
 }  // namespace
 
 void print_heading(const Recording& run) {
@@ -81,9 +107,10 @@ void print_heading(const Recording& run) {
   fmt::print("{}: {} for {}{}, policy {}, platform {}\n", set.name,
              run.measured ? "measured" : "SIMULATED", display(run.duration),
              run.interrupted ? " (interrupted)" : "", name_of(set.policy), set.platform.name);
-  if (run.measured) {
-    fmt::print("on {}, driver {}, {}{}\n", run.machine.card, run.machine.driver,
-               clocks_of(run.machine), run.synthetic ? "; the stages are synthetic loads" : "");
+  if (run.measured && run.devices.empty()) print_machine("", run.machine, run.synthetic);
+  for (std::size_t d = 0; d < run.devices.size(); ++d) {
+    if (run.devices[d].card.empty()) continue;  // no stage uses it
+    print_machine(platform_of(set, d).name + " ", run.devices[d], run.synthetic);
   }
   fmt::print("\n");
 }
@@ -92,6 +119,7 @@ void print_timing(const Recording& run, bool stages) {
   print_tasks(run);
   if (!run.chains.empty()) print_chains(run);
   if (stages) print_stages(run);
+  print_energy(run);
 }
 
 void print_breaches(const Recording& run) {

@@ -1,11 +1,21 @@
 // Stands in for cuda/ in a build without a CUDA toolkit.
 #include "gpu.hpp"
+#include "power/bench.hpp"
 #include "takt/error.hpp"
 
 namespace takt {
+namespace {
+
+constexpr const char* no_toolkit = "this takt was built without a CUDA toolkit";
+
+}  // namespace
 
 std::unique_ptr<Gpu> open_gpu(int /*ordinal*/) {
-  throw NoGpuError("this takt was built without a CUDA toolkit");
+  throw NoGpuError(no_toolkit);
+}
+
+std::unique_ptr<PowerBench> open_power_bench(int /*ordinal*/) {
+  throw NoGpuError(no_toolkit);
 }
 
 }  // namespace takt

@@ -1,75 +1,67 @@
 #include "card_monitor.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 
 namespace takt {
 namespace {
 
-// From nvml.h, which not every toolkit ships.
-constexpr int success = 0;
-constexpr int insufficient_size = 7;
-constexpr int function_not_found = 13;
-constexpr int sm_clock = 1;
-constexpr int memory_clock = 2;
 // The power cap, a hardware slowdown, two thermal slowdowns and the power brake. The other reasons
 // are idleness and clocks that someone set.
 constexpr unsigned long long throttling_reasons = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
 
 }  // namespace
 
-template <class... Arguments>
-int CardMonitor::call(const char* name, Arguments... arguments) const {
-  void* function = library_ != nullptr ? dlsym(library_, name) : nullptr;
-  if (function == nullptr) return function_not_found;
-  return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
-}
-
-// The library is never unloaded: it starts threads of its own.
-CardMonitor::CardMonitor(const std::string& card, const std::string& pci_bus_id)
-    : library_(dlopen("libnvidia-ml.so.1", RTLD_NOW)), machine_{.card = card, .driver = "unknown"} {
-  if (call("nvmlInit_v2") != success) library_ = nullptr;
+CardMonitor::CardMonitor(const std::string& card, const std::string& pci_bus_id,
+                         Nvml::Symbols symbols, const std::filesystem::path& sysfs)
+    : nvml_(pci_bus_id, std::move(symbols)),
+      sensor_(power_sensor(nvml_, sysfs)),
+      machine_{.card = card, .driver = "unknown"} {
   std::array<char, 80> driver{};
-  if (call("nvmlSystemGetDriverVersion", driver.data(), unsigned{driver.size()}) == success) {
+  if (nvml_.call("nvmlSystemGetDriverVersion", driver.data(), unsigned{driver.size()}) ==
+      Nvml::success) {
     machine_.driver = driver.data();
   }
-  if (call("nvmlDeviceGetHandleByPciBusId_v2", pci_bus_id.c_str(), &device_) != success) {
-    device_ = nullptr;
+}
+
+CardMonitor::Trouble CardMonitor::sample(Instant now) {
+  const std::optional<PowerReading> reading = sensor_ ? sensor_->read(now) : std::nullopt;
+  if (reading) meter(*reading, now);
+  if (const int mhz = reading ? reading->sm_mhz : nvml_.mhz(Nvml::sm_clock)) {
+    machine_.least_sm_mhz = machine_.most_sm_mhz == 0 ? mhz : std::min(machine_.least_sm_mhz, mhz);
+    machine_.most_sm_mhz = std::max(machine_.most_sm_mhz, mhz);
   }
-}
+  if (const int mhz = reading ? reading->memory_mhz : nvml_.mhz(Nvml::memory_clock)) {
+    machine_.memory_mhz = mhz;
+  }
 
-CardMonitor::~CardMonitor() {
-  call("nvmlShutdown");
-}
-
-CardMonitor::Trouble CardMonitor::sample() {
   Trouble trouble;
-  if (device_ == nullptr) return trouble;
-  unsigned mhz = 0;
-  if (call("nvmlDeviceGetClockInfo", device_, sm_clock, &mhz) == success) {
-    const auto now = static_cast<int>(mhz);
-    machine_.least_sm_mhz = machine_.most_sm_mhz == 0 ? now : std::min(machine_.least_sm_mhz, now);
-    machine_.most_sm_mhz = std::max(machine_.most_sm_mhz, now);
-  }
-  if (call("nvmlDeviceGetClockInfo", device_, memory_clock, &mhz) == success) {
-    machine_.memory_mhz = static_cast<int>(mhz);
-  }
   unsigned long long reasons = 0;
-  call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons);
+  nvml_.ask("nvmlDeviceGetCurrentClocksThrottleReasons", &reasons);
   trouble.throttled = (reasons & throttling_reasons) != 0;
 
   // With no room for any entry, these return how many there are.
   for (const char* list :
        {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetGraphicsRunningProcesses_v3"}) {
     unsigned count = 0;
-    if (call(list, device_, &count, static_cast<void*>(nullptr)) == insufficient_size) {
+    if (nvml_.ask(list, &count, static_cast<void*>(nullptr)) == Nvml::insufficient_size) {
       trouble.other_processes += static_cast<int>(count);
     }
   }
   trouble.other_processes = std::max(0, trouble.other_processes - 1);
   return trouble;
+}
+
+void CardMonitor::meter(const PowerReading& reading, Instant now) {
+  if (!first_at_) {
+    first_at_ = now;
+    first_joules_ = reading.joules;
+  }
+  machine_.energy = {
+      .time = now - *first_at_,
+      .joules = reading.joules - first_joules_,
+      .most_celsius = std::max(machine_.energy.most_celsius, reading.celsius.value_or(0)),
+      .sensor = sensor_->name()};
 }
 
 }  // namespace takt

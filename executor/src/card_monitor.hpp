@@ -3,12 +3,13 @@
 #include <memory>
 #include <string>
 
+#include "power/sensor.hpp"
 #include "takt/recording.hpp"
 
 namespace takt {
 
-// Samples a card through NVML, which is loaded at run time. What cannot be read, as on a Jetson,
-// is left unknown.
+// Samples a card through NVML, and on a Jetson through the board's sensors. What cannot be read is
+// left unknown.
 class CardMonitor {
  public:
   struct Trouble {
@@ -16,21 +17,21 @@ class CardMonitor {
     int other_processes = 0;
   };
 
-  CardMonitor(const std::string& card, const std::string& pci_bus_id);
-  CardMonitor(const CardMonitor&) = delete;
-  CardMonitor& operator=(const CardMonitor&) = delete;
-  ~CardMonitor();
+  CardMonitor(const std::string& card, const std::string& pci_bus_id,
+              Nvml::Symbols symbols = Nvml::installed(),
+              const std::filesystem::path& sysfs = "/sys");
 
-  // Also widens the range of clocks in machine().
-  Trouble sample();
+  // Also widens the range of clocks in machine(), and counts the energy since the first sample.
+  Trouble sample(Instant now = steady_now());
   const Machine& machine() const { return machine_; }
 
  private:
-  template <class... Arguments>
-  int call(const char* name, Arguments... arguments) const;
+  void meter(const PowerReading& reading, Instant now);
 
-  void* library_;
-  void* device_ = nullptr;
+  Nvml nvml_;
+  std::unique_ptr<PowerSensor> sensor_;
+  std::optional<Instant> first_at_;
+  double first_joules_ = 0;
   Machine machine_;
 };
 

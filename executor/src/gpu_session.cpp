@@ -80,7 +80,7 @@ class GpuSession : public Session {
     coordinate();
     amend([this](Recorder& recorder) {
       recorder.recording().measured = true;
-      recorder.recording().machine = machine();
+      describe_machines(recorder.recording());
     });
   }
   GpuSession(const GpuSession&) = delete;
@@ -148,10 +148,15 @@ class GpuSession : public Session {
     for (Seat& seat : seats_) seat.clock.follow_host(zero);
   }
 
-  Machine machine() const {
-    Machine all = seats_.front().monitor.machine();
-    for (std::size_t i = 1; i < seats_.size(); ++i) all.card += " + " + seats_[i].gpu->card().name;
-    return all;
+  void describe_machines(Recording& run) const {
+    run.machine = seats_.front().monitor.machine();
+    if (program_.set.platform.devices.empty()) return;
+    for (std::size_t i = 1; i < seats_.size(); ++i) {
+      run.machine.card += " + " + seats_[i].gpu->card().name;
+    }
+    run.machine.energy = {};  // each device has its own
+    run.devices.resize(device_count(program_.set));
+    for (const Seat& seat : seats_) run.devices[seat.device] = seat.monitor.machine();
   }
 
   // It does not ask for SCHED_FIFO: the kernel would throttle a real-time thread that never sleeps.
@@ -199,7 +204,7 @@ class GpuSession : public Session {
           card_breaches_.push({.kind = BreachKind::other_process, .at = now()});
         }
       }
-      amend([this](Recorder& recorder) { recorder.recording().machine = machine(); });
+      amend([this](Recorder& recorder) { describe_machines(recorder.recording()); });
     }
   }
 

@@ -3,6 +3,23 @@
 namespace takt {
 namespace {
 
+// The fit of examples/h100-power.csv. docs/power-model.md says where the other figures come from.
+PowerModel h100_power() {
+  return {.top = {.mhz = 1980, .static_watts = 119.7, .pj_per_flop = 7.298, .pj_per_byte = 149.3},
+          .flops_per_second = 47.39e12,
+          .dram_bandwidth = {2'944'000'000'000},
+          .most_dynamic_watts = 564.5,
+          .static_celsius = 41,
+          .ambient_celsius = 37.69,
+          .degrees_per_watt = 0.03224,
+          .limit_watts = 700,
+          .levels_mhz = {1980, 1830, 1680, 1530, 1380, 1230, 1080, 930, 780, 630, 480},
+          .core_share = 0.75,
+          .samples = 36,
+          .sample_time = 2'600_ms,
+          .cross_validated_error = 0.04029};
+}
+
 // docs/platforms.md says where each figure comes from.
 Platform h100() {
   return {
@@ -43,6 +60,7 @@ Platform h100() {
       .half_full_slowdown = 1.1,
       .lone_block_slowdown = 1.25,
       .unshaped_slowdown = 2,
+      .power = h100_power(),
   };
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "spec/keys.hpp"
+#include "spec/power_map.hpp"
 #include "support/check.hpp"
 #include "support/paths.hpp"
 #include "takt/files.hpp"
@@ -59,7 +60,10 @@ TEST_CASE("the platform schema has exactly the platform's fields") {
   std::vector<std::string_view> keys(spec::platform_keys.begin(), spec::platform_keys.end());
   keys.insert(keys.end(), spec::device_keys.begin(), spec::device_keys.end());
   for (const PlatformField& field : platform_fields()) keys.push_back(field.key);
+  keys.emplace_back("power");
   check_keys(schema("platform"), keys);
+  check_keys(schema("platform").at("$defs").at("power"), spec::power_keys());
+  check_keys(schema("platform").at("$defs").at("clock"), spec::clock_power_keys());
   check_words<Basis>(schema("platform"), "basis");
 }
 

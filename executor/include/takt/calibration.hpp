@@ -1,4 +1,4 @@
-// Measures a card's overheads.
+// Measures a card's overheads and power.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "takt/platform.hpp"
+#include "takt/power_samples.hpp"
 
 namespace takt {
 
@@ -35,5 +36,15 @@ struct Calibration {
 
 // Needs the GPU to itself. Throws NoGpuError or RunError.
 Calibration calibrate(const CalibrationOptions& options = {});
+
+struct PowerCalibration {
+  std::string card{};
+  std::string sensor{};
+  PowerSamples samples{};  // for fit_power()
+};
+
+// Reads the card's energy under some forty loads, each for `duration`. It sets no clocks, needs the
+// GPU to itself, and throws as calibrate() does. `margin` and `tasks` have no part in it.
+PowerCalibration calibrate_power(const CalibrationOptions& options = {});
 
 }  // namespace takt

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "spec/write_platform.hpp"
+#include "takt/devices.hpp"
 #include "takt/error.hpp"
 #include "takt/files.hpp"
 #include "takt/names.hpp"
@@ -101,8 +103,9 @@ void from_json(const Json& json, Distribution& values) {
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the macro names its own variables
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeteredEnergy, time, joules, most_celsius, sensor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, card, driver, least_sm_mhz, most_sm_mhz, memory_mhz,
-                                   host_stall)
+                                   host_stall, energy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breach, kind, case_index, at, seen, allowed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BreachRecord, worst, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outlier, job, suspects)
@@ -111,7 +114,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChainRecord, reaction, data_age)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskRecord, response, start, misses, dropped, failed,
                                    preemptions, retries, unfinished_for, slowest, around_slowest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, measured, synthetic, interrupted, duration, machine,
-                                   version, tasks, cases, chains, breaches, all_jobs_kept)
+                                   version, tasks, cases, chains, breaches, all_jobs_kept, devices)
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
@@ -141,7 +144,8 @@ class Lines {
 void check_indices(const Recording& run) {
   const std::size_t cases = lower(run.set).cases.size();
   bool fits = run.tasks.size() == run.set.tasks.size() && run.cases.size() == cases &&
-              run.chains.size() == run.set.chains.size();
+              run.chains.size() == run.set.chains.size() &&
+              (run.devices.empty() || run.devices.size() == device_count(run.set));
   const auto check_job = [&](const Job& job) {
     fits = fits && job.task < run.tasks.size() && job.end <= JobEnd::failed;
   };
@@ -165,6 +169,13 @@ void check_indices(const Recording& run) {
   if (!fits) throw InputError("its records do not fit its task set");
 }
 
+std::string lasting_spec(const TaskSet& set) {
+  std::string yaml = to_yaml(set);
+  const std::string brief = spec::platform_entry(set.platform);
+  return yaml.replace(yaml.find('\n' + brief) + 1, brief.size(),
+                      spec::lasting_platform_entry(set.platform));
+}
+
 Recording parse_run(std::string_view text, const std::filesystem::path& file) {
   if (!text.starts_with(first_line_start)) throw InputError("it is some other kind of file");
   Lines lines(text);
@@ -174,7 +185,11 @@ Recording parse_run(std::string_view text, const std::filesystem::path& file) {
         fmt::format("it has format {}, and this takt reads format {}; use a newer takt",
                     head.at("takt_run").dump(), format_version));
   }
-  auto run = lines.next().get<Recording>();
+  // A run from before energy and devices were recorded lacks their keys.
+  Json summary = lines.next();
+  summary.emplace("devices", Json::array());
+  summary.at("machine").emplace("energy", MeteredEnergy{});
+  auto run = summary.get<Recording>();
   run.set = parse_specs(head.at("spec").get<std::string>(), file).at(0);
   for (auto n = head.at("jobs").get<std::size_t>(); n > 0; --n)
     run.jobs.push_back(lines.next().get<Job>());
@@ -187,9 +202,9 @@ Recording parse_run(std::string_view text, const std::filesystem::path& file) {
 }  // namespace
 
 void save_run(const std::filesystem::path& file, const Recording& run) {
-  std::string text = fmt::format("{}{},\"jobs\":{},\"turns\":{},\"spec\":{}}}\n{}\n",
-                                 first_line_start, format_version, run.jobs.size(),
-                                 run.turns.size(), Json(to_yaml(run.set)).dump(), Json(run).dump());
+  std::string text = fmt::format(
+      "{}{},\"jobs\":{},\"turns\":{},\"spec\":{}}}\n{}\n", first_line_start, format_version,
+      run.jobs.size(), run.turns.size(), Json(lasting_spec(run.set)).dump(), Json(run).dump());
   for (const Job& job : run.jobs) text += Json(job).dump() + '\n';
   for (const Turn& turn : run.turns) text += Json(turn).dump() + '\n';
   write_file(file, text);

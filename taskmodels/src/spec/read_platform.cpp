@@ -5,6 +5,7 @@
 
 #include "spec/keys.hpp"
 #include "spec/limits.hpp"
+#include "spec/power_map.hpp"
 #include "spec/readers.hpp"
 #include "takt/devices.hpp"
 #include "takt/files.hpp"
@@ -49,6 +50,7 @@ void read(const Value& value, Basis& basis) {
 std::vector<std::string_view> figures_and(Keys own) {
   std::vector<std::string_view> keys(own.begin(), own.end());
   for (const PlatformField& field : platform_fields()) keys.push_back(field.key);
+  keys.emplace_back("power");
   return keys;
 }
 
@@ -89,6 +91,11 @@ Platform changed(const Platform& base, std::initializer_list<const Fields*> maps
   platform.name = base.name;
   if (!gives_basis && base.basis == Basis::ideal && platform != base) {
     platform.basis = Basis::assumed;
+  }
+  platform.power = inherited_power(base, platform.card);
+  for (const Fields* fields : maps) {
+    if (const auto value = fields->find("power"))
+      platform.power = read_power(*value, platform.power);
   }
   return platform;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spec/power_map.hpp"
 #include "spec/yaml_map.hpp"
 #include "takt/platform_fields.hpp"
 #include "takt/spec.hpp"
@@ -22,7 +23,14 @@ Map as_changes_to(const Platform& base, const Platform& platform) {
         },
         field.member);
   }
+  if (platform.power != inherited_power(base, platform.card)) {
+    map.add_text("power", power_in_braces(platform.power));
+  }
   return map;
+}
+
+Map as_changes_to_ideal(const Platform& platform) {
+  return as_changes_to({}, platform);
 }
 
 Map as_changes_to_nearest_preset(const Platform& platform) {
@@ -34,13 +42,14 @@ Map as_changes_to_nearest_preset(const Platform& platform) {
 }
 
 // The first line is not indented.
-std::string devices_text(const Platform& platform, const std::string& indent) {
+std::string devices_text(const Platform& platform, const std::string& indent,
+                         Map (*form)(const Platform&)) {
   Map head;
   head.add("name", platform.name);
   head.add_unless("link_bandwidth", platform.link_bandwidth);
   std::string text = head.as_lines(indent) + indent + "devices:\n";
   for (int place = 0; const Platform& device : platform.devices) {
-    Map map = as_changes_to_nearest_preset(device);
+    Map map = form(device);
     map.add_unless("speed", device.speed, 1.0);
     map.add_unless("ordinal", device.ordinal, place++);
     text += indent + "  - " + map.as_lines(indent + "    ");
@@ -48,25 +57,34 @@ std::string devices_text(const Platform& platform, const std::string& indent) {
   return text;
 }
 
+std::string entry(const Platform& platform, Map (*form)(const Platform&)) {
+  return "platform:\n  " + (platform.devices.empty() ? form(platform).as_lines("  ")
+                                                     : devices_text(platform, "  ", form));
+}
+
 }  // namespace
 
 std::string platform_entry(const Platform& platform) {
   if (preset_platform(platform.name) == platform) return "platform: " + platform.name + "\n";
-  if (!platform.devices.empty()) return "platform:\n  " + devices_text(platform, "  ");
-  return "platform:\n  " + as_changes_to_nearest_preset(platform).as_lines("  ");
+  return entry(platform, as_changes_to_nearest_preset);
+}
+
+std::string lasting_platform_entry(const Platform& platform) {
+  return entry(platform, as_changes_to_ideal);
 }
 
 }  // namespace spec
 
 std::string to_yaml(const Platform& platform) {
   std::string text = "version: 1\n";
-  if (!platform.devices.empty()) return text + spec::devices_text(platform, "");
+  if (!platform.devices.empty())
+    return text + spec::devices_text(platform, "", spec::as_changes_to_ideal);
   for (const PlatformField& field : platform_fields()) {
     const std::string value =
         std::visit([&](auto member) { return spec::scalar(platform.*member); }, field.member);
     text += fmt::format("{:<35} # {}\n", fmt::format("{}: {}", field.key, value), field.meaning);
   }
-  return text;
+  return platform.power ? text + spec::power_as_lines(*platform.power) : text;
 }
 
 }  // namespace takt

@@ -9,4 +9,7 @@ namespace takt::spec {
 // The `platform` key of a spec, as briefly as the presets allow.
 std::string platform_entry(const Platform& platform);
 
+// The same with every figure spelled out, so that no later change to a preset changes it.
+std::string lasting_platform_entry(const Platform& platform);
+
 }  // namespace takt::spec

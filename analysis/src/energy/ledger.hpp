@@ -1,0 +1,26 @@
+#pragma once
+
+#include "takt/energy.hpp"
+
+namespace takt::energetics {
+
+// What one job of a kernel stage does.
+struct Activity {
+  double flops = 0;
+  double bytes = 0;
+  double seconds = 0;   // alone on the whole card, at its top clock
+  double sm_share = 1;  // of the card, that its grid can fill
+  bool capped = false;  // it was scaled down to the most that the card can draw
+};
+
+Activity activity_of(const Platform& card, const Stage& stage);
+
+// The mean power with idle time allowed to be negative, and without any runaway. For one choice of
+// the cards' clocks it is a sum with one term for each stage, which lets a search compare stages'
+// clocks one at a time, also where the set as a whole does not fit.
+double linear_watts(const TaskSet& set, const Clocks& clocks);
+
+// Such as "the card", or "'left'" among several devices.
+std::string device_name(const TaskSet& set, std::size_t device);
+
+}  // namespace takt::energetics
