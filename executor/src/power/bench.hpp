@@ -41,7 +41,9 @@ class PowerBench {
 // In cuda/, where there is a toolkit.
 std::unique_ptr<PowerBench> open_power_bench(int ordinal);
 
-// Throws RunError if the sensor fails or stands still.
+// These throw RunError if the sensor fails or stands still.
+PowerSample take_sample(PowerBench& bench, PowerSensor& sensor, const PowerLoad& load,
+                        Duration length);
 PowerSamples sample_power(PowerBench& bench, PowerSensor& sensor,
                           const CalibrationOptions& options);
 

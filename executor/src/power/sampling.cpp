@@ -107,14 +107,19 @@ void drop_partial_temperatures(std::vector<PowerSample>& samples) {
 
 }  // namespace
 
+PowerSample take_sample(PowerBench& bench, PowerSensor& sensor, const PowerLoad& load,
+                        Duration length) {
+  return Sampler(bench, sensor, length).take(load);
+}
+
 // The card idles once cold and once warm, which shows its leakage apart from any load.
 PowerSamples sample_power(PowerBench& bench, PowerSensor& sensor,
                           const CalibrationOptions& options) {
   PowerSamples result{.limits = sensor.limits()};
   const auto take = [&](const std::vector<PowerLoad>& loads, double waiting_share = 0) {
-    Sampler sampler(bench, sensor, options.duration);
     for (const PowerLoad& load : loads) {
-      result.samples.emplace_back(sampler.take(load)).waiting_share = waiting_share;
+      result.samples.emplace_back(take_sample(bench, sensor, load, options.duration))
+          .waiting_share = waiting_share;
     }
   };
   const std::vector<PowerLoad> nothing(idle_samples);

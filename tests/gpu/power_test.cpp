@@ -1,0 +1,47 @@
+// A whole sampling takes two minutes, so this checks its parts: the sensor, the loads and the loop.
+#include <fmt/core.h>
+
+#include "card.hpp"
+#include "gpu.hpp"
+#include "power/bench.hpp"
+#include "support/check.hpp"
+#include "takt/energy.hpp"
+
+using namespace takt;
+using namespace takt::testing;
+
+TEST_CASE("the sensor shows that arithmetic and traffic each draw more than a waiting loop") {
+  const std::unique_ptr<Gpu> gpu = open_gpu(0);
+  const Nvml nvml(gpu->card().pci_bus_id, Nvml::installed());
+  const std::unique_ptr<PowerSensor> sensor = power_sensor(nvml, "/sys");
+  REQUIRE(sensor != nullptr);
+  const std::unique_ptr<PowerBench> bench = open_power_bench(0);
+  const auto watts_of = [&](const char* name, const PowerLoad& load) {
+    const PowerSample sample = take_sample(*bench, *sensor, load, 1_s);
+    fmt::print("{:<10} {:6.1f} W, {:6.2f} TFLOP/s, {:5.0f} GB/s at {} MHz\n", name, sample.watts(),
+               sample.flops / sample.seconds / 1e12, sample.dram_bytes / sample.seconds / 1e9,
+               sample.sm_mhz);
+    return sample.watts();
+  };
+  const double idle = watts_of("idle", {});
+  double waiting = 0;
+  bench->while_a_loop_waits([&] { waiting = watts_of("waiting", {}); });
+  CHECK(waiting > 0.9 * idle);
+  CHECK(watts_of("arithmetic", {2 * bench->sms(), 0, 128}) > 1.1 * waiting);
+  CHECK(watts_of("traffic", {2 * bench->sms(), 2, 0}) > 1.1 * waiting);
+}
+
+TEST_CASE("a run meters its energy, which on an H100 is near the preset's model") {
+  TaskSet set = on_this_card(
+      "tasks: [{name: work, period: 10ms, stages: [{kernel: k, wcet: 5ms, load: compute}]}]");
+  const Recording run = run_synthetic(set, 4_s);
+  const MeteredEnergy& energy = run.machine.energy;
+  REQUIRE(energy.time > 3_s);
+  const double watts = energy.joules / ratio(energy.time, 1_s);
+  fmt::print("measured {:.1f} W through {}\n", watts, energy.sensor);
+  CHECK(watts > 1);
+  set.platform = *preset_platform("h100");
+  if (run.machine.card != set.platform.card) return;
+  fmt::print("the model gives {:.1f} W\n", mean_watts(set));
+  CHECK(watts == doctest::Approx(mean_watts(set)).epsilon(0.25));
+}
