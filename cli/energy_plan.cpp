@@ -22,7 +22,7 @@ using Json = nlohmann::ordered_json;
 struct Options {
   SpecArguments specs;
   Duration switch_time{};
-  Duration time_limit = 30_s;
+  Duration time_limit = 10_s;
   std::string output;
   bool json = false;
 };

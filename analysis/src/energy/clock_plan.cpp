@@ -23,7 +23,14 @@ namespace {
 using namespace energetics;
 
 constexpr std::size_t most_stage_levels = 16;
-constexpr std::int64_t most_tests = 20'000;  // of each branch and bound
+
+// For each branch and bound: enough to settle a few stages, while an analysis of many takes long
+// and would settle nothing.
+std::int64_t most_tests(const TaskSet& set) {
+  std::int64_t stages = 0;
+  for (const Task& task : set.tasks) stages += std::ssize(task.stages);
+  return std::max<std::int64_t>(1'000, 8'000'000 / std::max<std::int64_t>(64, stages * stages));
+}
 
 // Why the stages of a device cannot each have a clock, if so: it has one for all its SMs.
 std::optional<std::string_view> shares_its_clock(const TaskSet& set, std::size_t device) {
@@ -121,9 +128,10 @@ class Planner {
             {mhz, linear_watts(set_, one) - best, static_cast<double>(top_.cards[device]) / mhz});
       }
     }
-    MenuSearch search(menus, best,
-                      [this](const Picks& picks) { return passes(with_cards(picks)); });
-    std::int64_t tests = most_tests;
+    MenuSearch search(
+        menus, best, [this](const Picks& picks) { return passes(with_cards(picks)); },
+        [this] { return stopped(); });
+    std::int64_t tests = most_tests(set_);
     if (const auto picks = search.descend(Picks(menus.size(), undecided), best)) {
       clocks = with_cards(*picks);
     }
@@ -154,11 +162,12 @@ class Planner {
       const Clocks all_resting = with(resting, {});
       searches.emplace_back(
           stage_menus(sites, levels, all_resting), linear_watts(set_, all_resting),
-          [&, resting](const Picks& picks) { return passes(with(resting, picks)); });
+          [&, resting](const Picks& picks) { return passes(with(resting, picks)); },
+          [this] { return stopped(); });
       const auto picks = searches.back().descend(Picks(sites.size(), resting), best);
       if (picks) clocks = with(resting, *picks);
     }
-    std::int64_t tests = most_tests;
+    std::int64_t tests = most_tests(set_);
     for (std::size_t i = 0; i < searches.size(); ++i) {
       if (const auto picks = searches[i].exhaust(best, tests)) clocks = with(restings[i], *picks);
     }

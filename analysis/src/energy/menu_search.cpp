@@ -63,8 +63,11 @@ class Tree {
 }  // namespace
 
 MenuSearch::MenuSearch(std::vector<Menu> menus, double fixed_cost,
-                       std::function<bool(const Picks&)> passes)
-    : menus_(std::move(menus)), fixed_cost_(fixed_cost), passes_(std::move(passes)) {
+                       std::function<bool(const Picks&)> passes, std::function<bool()> stopped)
+    : menus_(std::move(menus)),
+      fixed_cost_(fixed_cost),
+      passes_(std::move(passes)),
+      stopped_(std::move(stopped)) {
   for (Menu& menu : menus_) std::ranges::stable_sort(menu, {}, &Option::cost);
 }
 
@@ -125,7 +128,7 @@ std::optional<Picks> MenuSearch::descend(const Picks& first, double& best) {
   const auto worth = [&](const Step& step) {
     return saving(step) / std::max(step.to.delay - option_of(*picks, step.menu).delay, 1e-12);
   };
-  for (;;) {
+  while (!stopped_()) {
     std::erase_if(steps, [&](const Step& step) { return saving(step) <= 0; });
     if (steps.empty()) break;
     const Step step = std::ranges::max(steps, {}, worth);

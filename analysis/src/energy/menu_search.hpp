@@ -23,8 +23,10 @@ using Picks = std::vector<int>;  // a clock from each menu, or `undecided`
 
 class MenuSearch {
  public:
-  // `passes` takes a menu that is undecided as at least as quick as any of its options.
-  MenuSearch(std::vector<Menu> menus, double fixed_cost, std::function<bool(const Picks&)> passes);
+  // `passes` takes a menu that is undecided as at least as quick as any of its options. Once
+  // `stopped` says so, nothing passes, and a search returns what it has.
+  MenuSearch(std::vector<Menu> menus, double fixed_cost, std::function<bool(const Picks&)> passes,
+             std::function<bool()> stopped);
 
   // No picks cost less.
   double floor() const;
@@ -47,6 +49,7 @@ class MenuSearch {
   std::vector<Menu> menus_;  // each with its cheapest option first
   double fixed_cost_;
   std::function<bool(const Picks&)> passes_;
+  std::function<bool()> stopped_;
 };
 
 }  // namespace takt::energetics
