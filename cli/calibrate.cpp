@@ -16,15 +16,9 @@ namespace {
 
 struct Options {
   CalibrationOptions calibration;
-  std::uint64_t device = 0;
-  std::uint64_t tasks = static_cast<std::uint64_t>(calibration.tasks);
   bool power = false;
   std::string output;
 };
-
-int as_int(std::uint64_t value) {
-  return static_cast<int>(std::min<std::uint64_t>(value, INT32_MAX));
-}
 
 void print(const Calibration& calibration) {
   const Platform& platform = calibration.platform;
@@ -87,8 +81,6 @@ Exit run(const Options& options) {
   check_writable(file);
 
   CalibrationOptions chosen = options.calibration;
-  chosen.ordinal = as_int(options.device);
-  chosen.tasks = as_int(options.tasks);
   chosen.announce = [](std::string_view what) { fmt::print(stderr, "measuring {}\n", what); };
   (options.power ? write_samples : write_platform)(chosen, file);
   return Exit::ok;
@@ -104,8 +96,9 @@ std::function<Exit()> declare(Arguments& arguments) {
                    "The share that is added to each worst sample");
   arguments.option("--duration", options->calibration.duration,
                    "Of each experiment; longer ones see rarer delays");
-  arguments.option("--tasks", options->tasks, "Measure the handoff for up to this many tasks");
-  arguments.option("--device", options->device, "CUDA's number for the GPU");
+  arguments.option("--tasks", options->calibration.tasks,
+                   "Measure the handoff for up to this many tasks");
+  arguments.option("--device", options->calibration.ordinal, "CUDA's number for the GPU");
   return [options] { return run(*options); };
 }
 

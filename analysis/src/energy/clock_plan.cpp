@@ -233,6 +233,12 @@ class Planner {
           "The spec's times hold with {} at {} MHz. Those at lower clocks are modelled: profile "
           "and validate there before relying on them.",
           name, model.top.mhz));
+      if (!model.levels_mhz.empty() && model.levels_mhz.front() > model.top.mhz) {
+        said.push_back(
+            fmt::format("The plan is wrong if the stages were timed at a higher clock, and {} "
+                        "offers up to {} MHz.",
+                        name, model.levels_mhz.front()));
+      }
       if (model.levels_mhz.empty()) {
         said.push_back(
             fmt::format("The model of {} has no levels_mhz, so tenths of its top clock "

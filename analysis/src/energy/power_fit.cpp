@@ -10,31 +10,17 @@
 #include <span>
 
 #include "energy/clock_power.hpp"
-#include "energy/least_squares.hpp"
+#include "energy/sample_sums.hpp"
 #include "takt/error.hpp"
 
 namespace takt {
 namespace {
 
-using energetics::LeastSquares;
-using energetics::pico;
-using Row = LeastSquares::Row;
-using Columns = LeastSquares::Columns;
+using namespace energetics;
 using Group = std::vector<const PowerSample*>;
 
-enum Column : std::size_t { constant, arithmetic, traffic, waiting, warmth, power };
-
-constexpr Columns columns(std::initializer_list<Column> some) {
-  unsigned long long bits = 0;
-  for (const Column column : some) bits |= 1ULL << column;
-  return bits;
-}
-
-constexpr Columns loads = columns({constant, arithmetic, traffic});
 constexpr std::size_t least_samples = 5;
 constexpr std::size_t least_of_a_clock = 8;
-// Sensors count whole degrees, and the errors of a fit move the temperature too.
-constexpr double least_free_degrees = 2;
 
 // A file is no easier to read for digits that the samples do not support.
 double rounded(double value) {
@@ -43,79 +29,13 @@ double rounded(double value) {
 
 // A sample from another clock counts as the model's assumptions on voltage say.
 Row row_of(const PowerSample& sample, const PowerModel& model, int mhz) {
-  const ClockPower factor = energetics::moved_to(model, {mhz, 1, 1, 1, 1}, sample.sm_mhz);
+  const ClockPower factor = moved_to(model, {mhz, 1, 1, 1, 1}, sample.sm_mhz);
   return {factor.static_watts,
           factor.pj_per_flop * sample.flops * pico / sample.seconds,
           factor.pj_per_byte * sample.dram_bytes * pico / sample.seconds,
           *factor.waiting_watts * sample.waiting_share,
           sample.celsius.value_or(model.static_celsius) - model.static_celsius,
           sample.watts()};
-}
-
-// The sums over some samples of one clock, from which every choice of the fit is made.
-class Sums {
- public:
-  // `leakage` stands in where the samples do not give it, or may not.
-  Sums(double leakage, bool may_fit_leakage) : leakage_(leakage), may_fit_(may_fit_leakage) {}
-
-  void add(std::span<const Row> rows) {
-    for (Row row : rows) {
-      const double weight = 1 / row[power];
-      plain_.add(row);
-      relative_.add(row, weight);
-      row[power] -= leakage_ * row[warmth];
-      without_leakage_.add(row, weight);
-    }
-  }
-
-  bool tells_loads_apart() const { return plain_.solve(power, loads).has_value(); }
-
-  // By how much temperature varies on its own: beyond what the load explains, and beyond what the
-  // power does. If it only follows them, a fit would credit it with dynamic power.
-  double free_degrees() const {
-    double least = HUGE_VAL;
-    for (const Columns cause : {loads, columns({constant, power})}) {
-      const auto explained = plain_.solve(warmth, cause);
-      const double freedom = plain_.count() - static_cast<double>(cause.count());
-      least = std::min(least, explained && freedom > 1 ? explained->residual / freedom : 0);
-    }
-    return std::sqrt(least);
-  }
-
-  bool fits_leakage() const { return may_fit_ && free_degrees() >= least_free_degrees; }
-
-  Row coefficients() const {
-    const Columns used = loads | columns({waiting});
-    if (fits_leakage()) {
-      return relative_.solve_non_negative(power, used | columns({warmth})).coefficients;
-    }
-    Row found = without_leakage_.solve_non_negative(power, used).coefficients;
-    found[warmth] = leakage_;
-    return found;
-  }
-
- private:
-  double leakage_;
-  bool may_fit_;
-  LeastSquares plain_;
-  LeastSquares relative_;
-  LeastSquares without_leakage_;
-};
-
-// Appends each row's error under a fit to `others` and all the other rows. Halving shares the sums
-// between the fits, with no subtraction that could cancel.
-void leave_each_out(std::span<const Row> rows, const Sums& others, std::vector<double>& errors) {
-  if (rows.size() == 1) {
-    errors.push_back(
-        std::abs(energetics::dot(others.coefficients(), rows[0]) / rows[0][power] - 1));
-    return;
-  }
-  const std::array halves{rows.first(rows.size() / 2), rows.subspan(rows.size() / 2)};
-  for (const std::size_t half : {0, 1}) {
-    Sums more = others;
-    more.add(halves[1 - half]);
-    leave_each_out(halves[half], more, errors);
-  }
 }
 
 double best_rate(const Group& group, double PowerSample::* amount) {
@@ -174,7 +94,7 @@ class Fitter {
     for (const PowerSample& sample : samples_) all[sample.sm_mhz].push_back(&sample);
     std::vector<int> fitted;
     for (const auto& [mhz, group] : all) {
-      Sums sums(0, false);
+      SampleSums sums(0, false);
       sums.add(rows_of(group, mhz));
       if (group.size() >= least_of_a_clock && sums.tells_loads_apart()) fitted.push_back(mhz);
     }
@@ -193,8 +113,8 @@ class Fitter {
   void fit_clock(int mhz, const Group& group) {
     const bool top = mhz == model_.top.mhz;
     const std::vector<Row> rows = rows_of(group, mhz);
-    const Sums none(model_.watts_per_degree, top);
-    Sums sums = none;
+    const SampleSums none(model_.watts_per_degree, top);
+    SampleSums sums = none;
     sums.add(rows);
     if (!sums.tells_loads_apart()) {
       throw InputError(
@@ -214,14 +134,13 @@ class Fitter {
     }
     score(group, rows, none);
     for (const Row& row : rows) {
-      const double cold = energetics::dot(found, row) - found[warmth] * row[warmth];
+      const double cold = dot(found, row) - found[warmth] * row[warmth];
       cooling_.add({1, 0, 0, 0, row[warmth], cold});
     }
   }
 
-  void score(const Group& group, std::span<const Row> rows, const Sums& none) {
-    std::vector<double> errors;
-    leave_each_out(rows, none, errors);
+  void score(const Group& group, std::span<const Row> rows, const SampleSums& none) {
+    const std::vector<double> errors = errors_when_left_out(rows, none);
     for (std::size_t i = 0; i < errors.size(); ++i) {
       error_sum_ += errors[i];
       if (errors[i] <= fit_.worst_error) continue;
@@ -269,7 +188,7 @@ class Fitter {
     }
     model_.degrees_per_watt = rounded(slope / gain);
     model_.ambient_celsius = rounded(ambient);
-    if (const auto warning = energetics::unsettled(model_)) note(*warning);
+    if (const auto warning = unsettled(model_)) note(*warning);
   }
 
   void describe_samples() {

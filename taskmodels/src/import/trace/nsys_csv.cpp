@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
 #include <cmath>
 #include <istream>
 
+#include "csv.hpp"
 #include "import/numbers.hpp"
 #include "import/trace/formats.hpp"
 #include "takt/error.hpp"
@@ -21,19 +21,6 @@ struct Column {
   std::size_t index = 0;
   std::string unit{};
 };
-
-Cells split(const std::string& line, char delimiter) {
-  if (std::ranges::count(line, '"') % 2 != 0)
-    throw InputError("the row is truncated: a quote is open");
-  const boost::escaped_list_separator<char> separator("", std::string{delimiter}, "\"");
-  const boost::tokenizer cells(line, separator);
-  Cells trimmed(cells.begin(), cells.end());
-  for (std::string& cell : trimmed) {
-    cell.erase(cell.find_last_not_of(' ') + 1);
-    cell.erase(0, cell.find_first_not_of(' '));
-  }
-  return trimmed;
-}
 
 long double scale_of(const std::string& unit) {
   static const std::map<std::string, long double> scales{
@@ -59,7 +46,7 @@ class Table {
     if (line.find('\r') != std::string::npos) throw InputError("its lines end in CR, not in LF");
     Table table;
     table.delimiter_ = line[delimiter];
-    for (const std::string& heading : split(line, table.delimiter_)) {
+    for (const std::string& heading : csv_cells(line, table.delimiter_)) {
       const std::size_t name_end = heading.find_first_of(" (:");
       std::string unit;
       if (name_end != std::string::npos) unit = heading.substr(heading.find_last_of(" (:_") + 1);
@@ -74,7 +61,7 @@ class Table {
 
   // False for a row with nothing in it.
   bool read_row(const std::string& line) {
-    cells_ = split(line, delimiter_);
+    cells_ = csv_cells(line, delimiter_);
     if (std::ranges::all_of(cells_, &std::string::empty)) return false;
     if (cells_.size() != width_) {
       throw InputError(fmt::format("the row has {}, and the header {}{}",
