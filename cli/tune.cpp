@@ -10,6 +10,7 @@
 #include "spec_arguments.hpp"
 #include "table.hpp"
 #include "takt/display.hpp"
+#include "takt/energy.hpp"
 #include "takt/error.hpp"
 #include "takt/files.hpp"
 #include "takt/spec.hpp"
@@ -24,7 +25,8 @@ struct Request {
   SpecArguments specs;
   std::string method = "auto";
   std::string knobs = fmt::format("{}", fmt::join(words(Knob{}), ","));
-  std::uint64_t levels = 0;
+  int levels = 0;
+  std::string devices;
   Duration time_limit = 30_s;
   std::string output;
   bool in_place = false;
@@ -36,7 +38,8 @@ TuneOptions options_of(const Request& request) {
   for (const std::string& word : split(request.knobs, ',')) {
     options.knobs.push_back(named<Knob>(word, "--change"));
   }
-  options.levels = static_cast<int>(std::min<std::uint64_t>(request.levels, INT32_MAX));
+  options.levels = request.levels;
+  if (!request.devices.empty()) options.devices = named<DeviceGoal>(request.devices, "--devices");
   if (options.levels > 0 && std::ranges::count(options.knobs, Knob::priorities) == 0) {
     throw InputError("--levels needs priorities among --change");
   }
@@ -65,6 +68,11 @@ void print_headroom(const TaskSet& set, const Headroom& room) {
   }
   table.add({"all together", "", factor_text(room.together)});
   table.print();
+}
+
+void print_savings(const TaskSet& original, const TaskSet& tuned) {
+  fmt::print("\nModelled mean power: {:.0f} W, from {:.0f} W. An unused device counts as off.\n",
+             mean_watts(tuned), mean_watts(original));
 }
 
 void print_report(const Tuning& tuning, const Headroom& room) {
@@ -122,6 +130,7 @@ Exit run(const Request& request) {
     fmt::print("{}\n", tuning_json(tuning, room));
   } else {
     print_report(tuning, room);
+    if (options_of(request).devices == DeviceGoal::energy) print_savings(set, tuning.set);
     if (writes) {
       fmt::print("Wrote {}.\n", destination);
     } else if (!destination.empty()) {
@@ -140,6 +149,8 @@ std::function<Exit()> declare(Arguments& arguments) {
   arguments.option("--change", request->knobs, "What may be changed");
   arguments.option("--levels", request->levels,
                    "Fold the priorities into this many levels; 0 is the card's under streams");
+  arguments.option("--devices", request->devices,
+                   "Assign the tasks to the platform's devices for balance or for energy");
   arguments.option("--time-limit", request->time_limit,
                    "For the search, and again for the headroom");
   arguments.option("-o,--output", request->output,

@@ -133,7 +133,7 @@ TEST_CASE("a graph with forks and joins is cut within max_piece, and a long kern
   cuda::check(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking), "in the test");
   cuda::check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "in the test");
   const cuda::OwnedStream side_owner(side);
-  const cuda::OwnedEvent event_owner(event);
+  const cuda::Owned<cudaEvent_t, cudaEventDestroy> event_owner(event);
   Executor executor(beside_urgent("max_piece: 200us", "period: 10ms, offset: 100ms"),
                     {.allow_unschedulable = true, .duration = 600_ms});
   executor.bind("mine", "work", [&](const Call& call) {

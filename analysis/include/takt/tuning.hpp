@@ -13,19 +13,28 @@
 namespace takt {
 
 // What may be changed, from what costs the user least to what costs most.
-enum class Knob { priorities, offsets, chunks, partitions, cuts };
+enum class Knob { priorities, offsets, chunks, partitions, devices, cuts };
 
-constexpr Words<5> words(Knob) {
-  return {"priorities", "offsets", "chunks", "partitions", "cuts"};
+constexpr Words<6> words(Knob) {
+  return {"priorities", "offsets", "chunks", "partitions", "devices", "cuts"};
+}
+
+// Balance is the least load on the busiest device.
+enum class DeviceGoal { balance, energy };
+
+constexpr Words<2> words(DeviceGoal) {
+  return {"balance", "energy"};
 }
 
 struct TuneOptions {
   Method method = Method::automatic;
-  std::vector<Knob> knobs{Knob::priorities, Knob::offsets, Knob::chunks, Knob::partitions,
-                          Knob::cuts};
+  std::vector<Knob> knobs{Knob::priorities, Knob::offsets, Knob::chunks,
+                          Knob::partitions, Knob::devices, Knob::cuts};
   int levels = 0;  // the most distinct priorities; 0 is the card's on streams, and else any number
   // Asked before each analysis. Once it says no, the best result so far is returned.
   std::function<bool()> keep_going{};
+  // Assigns the tasks to devices for this, even if the set passes as it is.
+  std::optional<DeviceGoal> devices{};
 };
 
 struct Change {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "takt/devices.hpp"
 #include "takt/units.hpp"
+#include "tuning/movable.hpp"
 
 namespace takt {
 namespace {
@@ -56,20 +58,36 @@ void add_cuts(const TaskSet& original, const TaskSet& tuned, std::vector<Differe
   }
 }
 
+void add_moves(const TaskSet& original, const TaskSet& tuned, std::vector<Difference>& found) {
+  for (const Movable& group : movable_tasks(original)) {
+    const std::size_t was = group.device_in(original);
+    if (group.device_in(tuned) == was) continue;
+    std::vector<std::string_view> names;
+    names.reserve(group.tasks.size());
+    for (const std::size_t task : group.tasks) names.emplace_back(tuned.tasks[task].name);
+    found.push_back(
+        {Knob::devices,
+         fmt::format("device of {}: {} -> {}", fmt::join(names, ", "), platform_of(tuned, was).name,
+                     platform_of(tuned, group.device_in(tuned)).name),
+         [group, was](TaskSet& set) { group.put_on(was, set); }});
+  }
+}
+
 }  // namespace
 
 std::vector<Difference> differences(const TaskSet& original, const TaskSet& tuned) {
   std::vector<Difference> found;
   add_cuts(original, tuned, found);
+  add_moves(original, tuned, found);
   if (tuned.partitions != original.partitions) {
     found.push_back({Knob::partitions, sizes_text(original, tuned),
                      [&original](TaskSet& set) { set.partitions = original.partitions; }});
   }
-  if (const Bytes was = original.platform.copy_chunk; was != tuned.platform.copy_chunk) {
-    found.push_back(
-        {Knob::chunks,
-         fmt::format("copy_chunk: {} -> {}", to_text(was), to_text(tuned.platform.copy_chunk)),
-         [was](TaskSet& set) { set.platform.copy_chunk = was; }});
+  if (tuned.platform != original.platform) {
+    found.push_back({Knob::chunks,
+                     fmt::format("copy_chunk: {} -> {}", to_text(original.platform.copy_chunk),
+                                 to_text(tuned.platform.copy_chunk)),
+                     [&original](TaskSet& set) { set.platform = original.platform; }});
   }
   for (std::size_t i = 0; i < tuned.tasks.size(); ++i) {
     const Task& task = tuned.tasks[i];

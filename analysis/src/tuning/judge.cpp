@@ -20,9 +20,13 @@ bool Judge::may_turn(Knob knob) const {
   return std::ranges::count(options_.knobs, knob) > 0;
 }
 
-std::optional<Bounds> Judge::bounds(const TaskSet& set, Method method) {
+bool Judge::goes_on() {
   stopped_ = stopped_ || (options_.keep_going && !options_.keep_going());
-  if (stopped_) return std::nullopt;
+  return !stopped_;
+}
+
+std::optional<Bounds> Judge::bounds(const TaskSet& set, Method method) {
+  if (!goes_on()) return std::nullopt;
   return try_analyze(set, {.method = method});
 }
 

@@ -21,6 +21,7 @@ class Judge {
 
   const TuneOptions& options() const { return options_; }
   bool may_turn(Knob knob) const;
+  bool goes_on();  // asks the options
   bool stopped() const { return stopped_; }
 
   // None if the analysis refuses the set, or the search has been stopped.

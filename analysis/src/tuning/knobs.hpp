@@ -9,6 +9,8 @@ void tune_priorities(Judge& judge, Judged& best);
 void tune_offsets(Judge& judge, Judged& best);
 void tune_chunks(Judge& judge, Judged& best);
 void tune_partitions(Judge& judge, Judged& best);
+// With a goal among the options, this one goes on to the best assignment that passes.
+void tune_devices(Judge& judge, Judged& best);
 void tune_cuts(Judge& judge, Judged& best);
 
 // Only the orders that need no search: by deadline, and Audsley's.

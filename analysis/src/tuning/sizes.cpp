@@ -36,6 +36,7 @@ void tune_chunks(Judge& judge, Judged& best) {
   for (Bytes chunk = mebibytes(256); chunk >= kibibytes(16); chunk.count /= 2) {
     if (chunk.count >= 2 * largest.count) continue;
     candidate.platform.copy_chunk = chunk;
+    for (Platform& device : candidate.platform.devices) device.copy_chunk = chunk;
     judge.offer(best, candidate);
   }
 }

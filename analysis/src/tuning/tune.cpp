@@ -3,7 +3,9 @@
 
 #include <array>
 
+#include "takt/devices.hpp"
 #include "takt/display.hpp"
+#include "takt/error.hpp"
 #include "tuning/changes.hpp"
 #include "tuning/edits.hpp"
 #include "tuning/knobs.hpp"
@@ -12,8 +14,8 @@ namespace takt {
 namespace {
 
 // In the order of Knob.
-constexpr std::array searches{tune_priorities, tune_offsets, tune_chunks, tune_partitions,
-                              tune_cuts};
+constexpr std::array searches{tune_priorities, tune_offsets, tune_chunks,
+                              tune_partitions, tune_devices, tune_cuts};
 
 void turn(Judge& judge, std::size_t knob, Judged& best) {
   if (!best.passes() && judge.may_turn(static_cast<Knob>(knob))) searches.at(knob)(judge, best);
@@ -45,15 +47,34 @@ Judged search(Judge& judge, const Judged& start) {
   return best;
 }
 
-bool must_stay(const Difference& difference, const TaskSet& original, const TuneOptions& options) {
-  return difference.knob == Knob::priorities && has_too_many_levels(original, options);
+// Why a change stays even if the set would pass without it; empty for any other.
+std::string purpose_of(const Difference& difference, const TaskSet& original,
+                       const TuneOptions& options) {
+  if (difference.knob == Knob::priorities && has_too_many_levels(original, options)) {
+    return "there were more priorities than levels";
+  }
+  if (difference.knob != Knob::devices || !options.devices) return {};
+  return options.devices == DeviceGoal::energy ? "for the least energy" : "for a balanced load";
+}
+
+void check_device_goal(const TaskSet& set, DeviceGoal goal) {
+  if (device_count(set) == 1) {
+    throw InputError(fmt::format("the platform {} has one GPU, so there is nothing to assign",
+                                 set.platform.name));
+  }
+  for (const Platform& device : set.platform.devices) {
+    if (goal == DeviceGoal::energy && !device.power) {
+      throw InputError(fmt::format(
+          "the device {} has no 'power' model; takt calibrate --power measures one", device.name));
+    }
+  }
 }
 
 void undo_what_is_not_needed(Judge& judge, const TaskSet& original, Judged& best) {
   for (bool undone = true; undone;) {
     undone = false;
     for (const Difference& difference : differences(original, best.set)) {
-      if (must_stay(difference, original, judge.options())) continue;
+      if (!purpose_of(difference, original, judge.options()).empty()) continue;
       TaskSet without = best.set;
       difference.undo(without);
       const double badness = judge.badness(without);
@@ -89,10 +110,14 @@ Tuning tune(const TaskSet& set, const TuneOptions& options) {
   Tuning tuning{set, analyze(set, {.method = options.method})};
   Judge judge(options);
   const bool folds = judge.may_turn(Knob::priorities) && has_too_many_levels(set, options);
-  if (!folds && schedulable(set, tuning.bounds)) return tuning;
+  if (options.devices) check_device_goal(set, *options.devices);
+  if (!folds && !options.devices && schedulable(set, tuning.bounds)) return tuning;
 
-  Judged best =
-      search(judge, folds ? fold_priorities(judge, set) : Judged{set, judge.badness(set)});
+  Judged start = folds ? fold_priorities(judge, set) : Judged{set, judge.badness(set)};
+  if (options.devices) tune_devices(judge, start);
+  Judged best = search(judge, start);
+  // The other changes may have made room for a better assignment.
+  if (options.devices && !start.passes() && best.passes()) tune_devices(judge, best);
   undo_what_is_not_needed(judge, set, best);
   if (best.passes()) {
     coarsen_cuts(judge, set, best.set);
@@ -103,10 +128,10 @@ Tuning tune(const TaskSet& set, const TuneOptions& options) {
   for (const Difference& difference : differences(set, tuning.set)) {
     TaskSet without = tuning.set;
     difference.undo(without);
-    tuning.changes.push_back(
-        {difference.what, must_stay(difference, set, options)
-                              ? "there were more priorities than levels"
-                              : harm_in(without, tuning.bounds, options.method)});
+    const std::string purpose = purpose_of(difference, set, options);
+    tuning.changes.push_back({difference.what, purpose.empty()
+                                                   ? harm_in(without, tuning.bounds, options.method)
+                                                   : purpose});
   }
   return tuning;
 }
