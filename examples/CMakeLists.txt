@@ -1,7 +1,10 @@
 # The example programs need CUDA to build. They run without a GPU, on the virtual device.
-add_executable(first_program first_program.cu)
-takt_configure(first_program)
-target_link_libraries(first_program PRIVATE takt::executor)
+foreach(name first_program regrouping)
+  add_executable(${name} ${name}.cu)
+  takt_configure(${name})
+  target_link_libraries(${name} PRIVATE takt::executor)
+  add_test(NAME ${name} COMMAND ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.yaml)
+endforeach()
 
 add_library(perception_models STATIC perception/models.cu perception/perception.cpp)
 takt_configure(perception_models)
@@ -12,8 +15,9 @@ add_executable(perception perception/main.cpp)
 takt_configure(perception)
 target_link_libraries(perception PRIVATE perception_models)
 
-add_test(NAME first_program COMMAND first_program ${CMAKE_CURRENT_SOURCE_DIR}/first_program.yaml)
 set_tests_properties(first_program PROPERTIES PASS_REGULAR_EXPRESSION "^10[0-9][0-9] [a-z]+ jobs")
+set_tests_properties(regrouping PROPERTIES
+  PASS_REGULAR_EXPRESSION "^threshold 32: .*kernel: refine, wcet: [1-9]")
 add_test(NAME perception COMMAND perception ${CMAKE_CURRENT_SOURCE_DIR}/perception/perception.yaml)
 set_tests_properties(perception PROPERTIES
   PASS_REGULAR_EXPRESSION "camera: [1-9][0-9]* jobs.* 0 wrong")
