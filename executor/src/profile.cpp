@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "session.hpp"
+#include "split/trials.hpp"
 #include "takt/devices.hpp"
 #include "takt/display.hpp"
 #include "takt/stage_times.hpp"
@@ -149,14 +150,15 @@ std::vector<Span> time_cases(const Gpus& gpus, const Program& solo, const Profil
 
 void profile_task(const Gpus& gpus, Program& program, std::size_t task,
                   const ProfileOptions& options) {
-  const Program solo = alone(program, task);
+  Program solo = alone(program, task);
+  const splitting::Trials splits(solo);
   const std::vector<Span> spans = time_cases(gpus, solo, options);
   std::vector<Stage>& stages = program.set.tasks[task].stages;
   const Plan plan = lower(solo.set);
   for (std::size_t i = 0; i < spans.size(); ++i) {
     const Case& of = plan.cases[i];
     Stage& stage = stages[of.first_stage];
-    if (program.binding(task, of.first_stage).synthetic) continue;
+    if (program.binding(task, of.first_stage).synthetic || stage.split) continue;
     if (of.piece == 0) stage.wcet = {};
     const double slower = device_slowdown(program.set, program.set.tasks[task], stage);
     const Duration most = scaled_up(spans[i].most, (1 + options.margin) / slower);
@@ -166,6 +168,7 @@ void profile_task(const Gpus& gpus, Program& program, std::size_t task,
     const bool pure = of.piece_count == 1 && !of.on_host && slower == 1;
     stage.bcet = pure ? scaled_down(spans[i].least, 1 / (1 + options.margin)) : Duration{};
   }
+  splits.apply(program.set, task, options.margin);
 }
 
 // The cut is made with times from a brief measurement. If the full one finds pieces over the limit

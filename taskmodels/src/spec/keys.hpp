@@ -20,6 +20,11 @@ inline constexpr auto stage_keys = std::to_array<std::string_view>(
      "checkpoint", "pieces", "piece_nodes", "blocks",   "shared_memory", "registers", "block_time",
      "threads",    "flops",  "dram_bytes",  "transfer", "device",        "from",      "to"});
 
+inline constexpr auto split_keys = std::to_array<std::string_view>(
+    {"split", "items", "gpu_wcet", "gpu_overhead", "gpu_max_items", "gpu_first_items", "cpu_wcet",
+     "cpu_overhead", "cpu_max_items", "cpu_first_items", "after", "core", "device", "load", "flops",
+     "dram_bytes"});
+
 inline constexpr auto chain_keys =
     std::to_array<std::string_view>({"name", "tasks", "max_latency"});
 

@@ -7,6 +7,8 @@
 #include "spec/keys.hpp"
 #include "spec/limits.hpp"
 #include "spec/readers.hpp"
+#include "spec/split_stages.hpp"
+#include "takt/split_shares.hpp"
 
 namespace takt::spec {
 namespace {
@@ -21,8 +23,9 @@ StageKind read_kind(const Fields& fields) {
     kind = from_name<StageKind>(key);
   }
   if (!kind) {
-    fail(fields.node(), fmt::format("a stage needs one of {}, as in {{kernel: NAME, wcet: 1ms}}",
-                                    fmt::join(kinds, ", ")));
+    fail(fields.node(),
+         fmt::format("a stage needs one of {}, split, as in {{kernel: NAME, wcet: 1ms}}",
+                     fmt::join(kinds, ", ")));
   }
   return *kind;
 }
@@ -152,20 +155,55 @@ void read_transfer(const Fields& fields, const Platform& platform, Stage& stage)
   }
 }
 
+void read_place(const Fields& fields, const Platform& platform, Stage& stage) {
+  if (const auto value = fields.find("device")) stage.device = read_device(*value, platform);
+  if (const auto value = fields.find("core")) stage.core = value->small_integer(0, limits::core);
+}
+
 Stage read_stage(const Fields& fields, const Platform& platform, bool unprofiled, Names& names) {
   Stage stage{.kind = read_kind(fields)};
   refuse_keys_of_other_kinds(fields, stage.kind);
   read_name(fields, names, stage);
-  if (const auto value = fields.find("device")) stage.device = read_device(*value, platform);
+  read_place(fields, platform, stage);
   if (stage.kind == StageKind::transfer) read_transfer(fields, platform, stage);
   if (stage.kind == StageKind::kernel) read_kernel(fields, platform, stage);
   if (const auto value = fields.find("size")) {
     stage.size = value->parsed(parse_bytes);
     if (stage.size == Bytes{}) value->fail("must be above zero");
   }
-  if (const auto value = fields.find("core")) stage.core = value->small_integer(0, limits::core);
   read_times(fields, unprofiled, stage);
   return stage;
+}
+
+bool is_split(const YamlNode& stage) {
+  return std::ranges::any_of(
+      stage.entries, [](const YamlNode::Entry& entry) { return entry.key->text == "split"; });
+}
+
+// As expand_splits takes it.
+Stage read_split_entry(const Fields& fields, const Platform& platform, bool unprofiled,
+                       Names& names) {
+  Stage stage{.split = read_split(fields, unprofiled)};
+  stage.name = stage.split->name;
+  names.add(stage.name, *fields.require("split").node);
+  read_place(fields, platform, stage);
+  read_kernel(fields, platform, stage);
+  stage.launch = Launch::host;
+  stage.checkpoint.reset();
+  return stage;
+}
+
+void refuse_names_of_sides(const Stage& entry, const Fields& fields, const Names& names) {
+  for (const std::string& side : {gpu_side_name(entry.name), cpu_side_name(entry.name)}) {
+    if (!names.contains(side)) continue;
+    fields.require("split").fail(fmt::format("its side '{}' has the name of another stage", side));
+  }
+}
+
+Duration wcet_of_entry(const Stage& entry) {
+  if (!entry.split) return entry.wcet;
+  const Shares shares = shares_of(*entry.split);
+  return shares.gpu.wcet + shares.cpu.wcet;
 }
 
 std::vector<Stage> in_dependency_order(Task task, const std::vector<Fields>& fields) {
@@ -205,15 +243,21 @@ std::vector<Stage> read_stages(const Value& list, const Platform& platform, bool
   std::vector<Fields> fields;
   Duration total;
   for (const Value& item : list.list(1, limits::stages)) {
-    fields.emplace_back(*item.node, "a stage", stage_keys);
-    task.stages.push_back(read_stage(fields.back(), platform, unprofiled, names));
-    total += task.stages.back().wcet;
+    if (is_split(*item.node)) {
+      fields.emplace_back(*item.node, "a split stage", split_keys);
+      task.stages.push_back(read_split_entry(fields.back(), platform, unprofiled, names));
+    } else {
+      fields.emplace_back(*item.node, "a stage", stage_keys);
+      task.stages.push_back(read_stage(fields.back(), platform, unprofiled, names));
+    }
+    total += wcet_of_entry(task.stages.back());
     if (total > longest_time) {
       item.fail(fmt::format("they add up to more than the limit of {}", to_text(longest_time)));
     }
   }
   bool graph = false;
   for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (task.stages[i].split) refuse_names_of_sides(task.stages[i], fields[i], names);
     const auto after = fields[i].find("after");
     if (!after) continue;
     const bool single = after->node->kind == YamlNode::Kind::scalar;
@@ -221,7 +265,8 @@ std::vector<Stage> read_stages(const Value& list, const Platform& platform, bool
         names.indices_of(single ? std::vector{*after} : after->list(0, limits::stages));
     graph = true;
   }
-  return graph ? in_dependency_order(std::move(task), fields) : std::move(task.stages);
+  return expand_splits(graph ? in_dependency_order(std::move(task), fields)
+                             : std::move(task.stages));
 }
 
 }  // namespace takt::spec

@@ -1,5 +1,6 @@
 // Task sets as a person would write them: one line a stage, and no defaults.
 #include "spec/readers.hpp"
+#include "spec/split_stages.hpp"
 #include "spec/write_platform.hpp"
 #include "spec/yaml_map.hpp"
 #include "takt/devices.hpp"
@@ -26,7 +27,7 @@ void add_kernel(Map& map, const Stage& stage, const Platform& platform) {
   map.add_unless("load", stage.load);
   map.add_unless("flops", stage.flops);
   map.add_unless("dram_bytes", stage.dram_bytes);
-  map.add_unless("launch", stage.launch);
+  if (!stage.split) map.add_unless("launch", stage.launch);
   map.add_unless("max_piece", stage.max_piece);
   map.add_unless("pieces", stage.pieces);
   if (!stage.piece_nodes.empty()) map.add("piece_nodes", stage.piece_nodes);
@@ -37,19 +38,24 @@ void add_kernel(Map& map, const Stage& stage, const Platform& platform) {
   map.add_unless("block_time", stage.shape.block_time);
 }
 
-Map stage_map(const TaskSet& set, const Task& task, const Stage& stage) {
-  Map map;
+void add_name_and_times(Map& map, const Stage& stage) {
+  if (stage.split) return spec::add_split(map, *stage.split);
   const bool engine = stage.kind == StageKind::engine;
   map.add(name_of(stage.kind), engine ? stage.engine : stage.name);
   if (engine) map.add("name", stage.name);
   map.add_unless("size", stage.size);
   map.add_unless("wcet", stage.wcet);
   map.add_unless("bcet", stage.bcet);
+}
+
+Map stage_map(const TaskSet& set, const std::vector<Stage>& entries, const Stage& stage) {
+  Map map;
+  add_name_and_times(map, stage);
   map.add_unless("core", stage.core);
   if (stage.source) map.add("from", platform_of(set, *stage.source).name);
   if (stage.device) map.add(stage.source ? "to" : "device", platform_of(set, *stage.device).name);
   if (stage.kind == StageKind::kernel) add_kernel(map, stage, set.platform);
-  if (stage.after) map.add("after", names_of(task.stages, *stage.after));
+  if (stage.after) map.add("after", names_of(entries, *stage.after));
   return map;
 }
 
@@ -83,8 +89,9 @@ std::string task_entry(const TaskSet& set, const Task& task) {
   if (task.partition) map.add("partition", set.partitions[*task.partition].name);
   if (!set.platform.devices.empty()) map.add("device", platform_of(set, task.device).name);
   std::string text = "  - " + map.as_lines("    ") + "    stages:\n";
-  for (const Stage& stage : task.stages) {
-    text += "      - " + stage_map(set, task, stage).in_braces() + "\n";
+  const std::vector<Stage> entries = spec::fold_splits(task.stages);
+  for (const Stage& stage : entries) {
+    text += "      - " + stage_map(set, entries, stage).in_braces() + "\n";
   }
   return text;
 }
