@@ -14,10 +14,10 @@ inline Duration job_cost(const Work& work, const Supply& supply) {
 
 // The longest that a piece keeps the resource after something more urgent is released. It was
 // chosen at least 1 ns before that, at the start of its handoff; but another process may have had
-// that nanosecond.
+// that nanosecond, or the release may have only just missed the choice.
 inline Duration blocking_by(const Work& work, const Supply& supply) {
   const Duration piece = std::max(work.longest_run, work.checkpoint.value_or(Duration{}));
-  const Duration done = supply.absence == Duration{} ? 1_ns : Duration{};
+  const Duration done = supply.absence == Duration{} && !supply.late_releases ? 1_ns : Duration{};
   return std::max(supply.handoff + piece - done, Duration{});
 }
 

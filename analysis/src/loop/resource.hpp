@@ -56,6 +56,7 @@ struct Supply {
   Duration wake_up{};    // a release on an idle resource may wait this long
   Duration absence{};    // other processes may take the resource for this long, at any moment,
   Duration own_slice{};  // and then leave it for this long
+  bool late_releases = false;  // a release can come just after a choice at the same instant
 };
 
 Supply supply_of(const TaskSet& set, const Resource& resource);

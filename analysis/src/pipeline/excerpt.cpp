@@ -17,9 +17,8 @@ Excerpt::Excerpt(const Model& model, std::size_t resource)
       plan_{.resources = {model.plan.resources[resource]}} {
   // The streams of other partitions take some of the channels.
   int& channels = set_.platform.stream_channels;
-  for (const Graph& graph : model.graphs) {
-    const auto visits = std::span{model.visits}.subspan(graph.first, graph.count);
-    const bool elsewhere = std::ranges::any_of(visits, [&](const Visit& visit) {
+  for (std::size_t task = 0; task < model.graphs.size(); ++task) {
+    const bool elsewhere = std::ranges::any_of(model.visits_of(task), [&](const Visit& visit) {
       const Resource& other = model.plan.resources[visit.resource];
       return visit.resource != resource && other.policy == Policy::streams &&
              other.device == model.plan.resources[resource].device;

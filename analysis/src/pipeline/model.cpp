@@ -129,9 +129,7 @@ void add_graph(Model& model, std::size_t task) {
 void find_root(Model& model, std::size_t task) {
   Graph& graph = model.graphs[task];
   if (const auto source = model.set.tasks[task].released_by) {
-    const Graph& from = model.graphs[*source];
-    const auto visits = std::span{model.visits}.subspan(from.first, from.count);
-    graph.lead += std::ranges::max_element(visits, {}, &Visit::news)->news;
+    graph.lead += std::ranges::max_element(model.visits_of(*source), {}, &Visit::news)->news;
   }
   graph.root = task;
   if (model.set.tasks[task].released_by) graph.sources.resize(model.graphs.size());
@@ -142,6 +140,20 @@ void find_root(Model& model, std::size_t task) {
   }
   const Task& root = model.set.tasks[graph.root];
   if (!root.best_effort) graph.period = least_separation(root);
+}
+
+// A case that takes no time ends after the other resources have chosen for that instant. Its own
+// job is then at least 1 ns ahead of its worst, but one that it releases is not.
+void note_late_releases(Model& model, std::size_t task) {
+  const auto source = model.set.tasks[task].released_by;
+  if (!source || model.graphs[task].lead > Duration{}) return;
+  const auto ends_at_once = [](const Visit& visit) { return visit.cases.back().bcet == 0_ns; };
+  if (std::ranges::none_of(model.visits_of(*source), ends_at_once)) return;
+  for (const Visit& visit : model.visits_of(task)) {
+    if (visit.after.empty() && visit.latency == Duration{}) {
+      model.supplies[visit.resource].late_releases = true;
+    }
+  }
 }
 
 void check_size(const Model& model, std::size_t resource) {
@@ -183,7 +195,10 @@ Model::Model(const TaskSet& of, const Plan& lowered)
   for (const Resource& resource : plan.resources) supplies.push_back(supply_for(set, resource));
   graphs.reserve(set.tasks.size());
   for (std::size_t task = 0; task < set.tasks.size(); ++task) add_graph(*this, task);
-  for (std::size_t task = 0; task < set.tasks.size(); ++task) find_root(*this, task);
+  for (std::size_t task = 0; task < set.tasks.size(); ++task) {
+    find_root(*this, task);
+    note_late_releases(*this, task);
+  }
   for (std::size_t resource = 0; resource < visitors.size(); ++resource)
     check_size(*this, resource);
   horizon = horizon_of(*this);

@@ -50,6 +50,10 @@ struct Graph {
 struct Model {
   Model(const TaskSet& of, const Plan& lowered);
 
+  std::span<const Visit> visits_of(std::size_t task) const {
+    return std::span{visits}.subspan(graphs[task].first, graphs[task].count);
+  }
+
   // Whether visit `a` must end before visit `b` of the same job is granted.
   bool precedes(std::size_t a, std::size_t b) const;
 

@@ -116,10 +116,9 @@ void Solver::refresh_holistic(std::size_t resource) {
 // A task depends on the one that releases it, and on all that share a resource with it.
 bool Solver::is_out_of_date(std::size_t task) const {
   const auto changed_near = [&](std::size_t of) {
-    const Graph& graph = model_.graphs[of];
-    return std::ranges::any_of(
-        std::span{model_.visits}.subspan(graph.first, graph.count),
-        [&](const Visit& visit) { return changed_[visit.resource] > task_evaluated_[task]; });
+    return std::ranges::any_of(model_.visits_of(of), [&](const Visit& visit) {
+      return changed_[visit.resource] > task_evaluated_[task];
+    });
   };
   const auto source = model_.set.tasks[task].released_by;
   return changed_near(task) || (source && changed_near(*source));

@@ -25,6 +25,24 @@ class VanishingSuspensions : public Scenario {
   }
 };
 
+class AtBest : public Scenario {
+ public:
+  Duration execution_time(const Plan& plan, std::size_t index, std::int64_t) const override {
+    return plan.cases[index].bcet;
+  }
+};
+
+TEST_CASE("a job whose source takes no time can be blocked for a whole stage") {
+  TaskSet set = pipeline_set(R"(
+  - {name: source, period: 9ms, priority: 2, stages: [{cpu: read, wcet: 1ms, core: 0}]}
+  - {name: follower, released_by: source, priority: 3, stages: [{kernel: k, wcet: 1ms, bcet: 1ms}]}
+  - {name: low, period: 9ms, priority: 1, stages: [{kernel: k, wcet: 4ms, bcet: 4ms}]})");
+  CHECK(worst_responses(set, AtBest{}, 9_ms)[1] == 5_ms);
+  CHECK(bound_of(set, "follower") == 5_ms);
+  set.tasks[0].stages[0].bcet = 1_ns;
+  CHECK(bound_of(set, "follower") == 5_ms - 1_ns);
+}
+
 TEST_CASE("a suspension is not jitter of its own length") {
   // The middle task computes for 5 ms and suspends for 5 ms. With 5 ms of jitter for that, the last
   // task's recurrence R = 1 + ceil(R / 2) + 5 ceil((R + 5) / 20) ends at 12 ms.
