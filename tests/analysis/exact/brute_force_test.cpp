@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "analysis/exact/periodic_sets.hpp"
 #include "support/check.hpp"
+#include "support/periodic_sets.hpp"
 #include "takt/analysis.hpp"
 #include "takt/plan.hpp"
 #include "takt/spec.hpp"

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/exact/periodic_sets.hpp"
 #include "support/check.hpp"
+#include "support/periodic_sets.hpp"
 #include "support/transcript.hpp"
 #include "takt/spec.hpp"
 #include "takt/witness.hpp"

@@ -1,0 +1,132 @@
+// Attacks every analysis with a search for a simulated job above its bound.
+//
+// Usage: bench_attack [SETS [SEED [FAMILY [RUNS]]]]. The status is 1 if a bound is broken, or if
+// bounds that were weakened on purpose are not.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "bench/timing.hpp"
+#include "support/attack.hpp"
+#include "support/periodic_sets.hpp"
+#include "support/random_pipelines.hpp"
+#include "support/random_streams.hpp"
+#include "support/several_devices.hpp"
+
+namespace takt::testing {
+namespace {
+
+struct Family {
+  std::string_view name;
+  int percent = 0;  // of all sets
+  std::function<TaskSet(std::uint64_t)> make;
+};
+
+// Times of a few nanoseconds, so that events often coincide.
+RandomSetOptions small(std::uint64_t seed, std::optional<Order> order = {}) {
+  const Duration shortest = 8_ns * static_cast<std::int64_t>(1 + seed % 4);
+  return {.order = order,
+          .most_tasks = 4,
+          .shortest_period = shortest,
+          .longest_period = 4 * shortest,
+          .least_load = 0.1};
+}
+
+TaskSet chained(std::uint64_t seed) {
+  TaskSet set =
+      seed % 2 == 0 ? random_set(seed, small(seed / 2)) : random_pipelines(seed, small(3));
+  Dice dice(seed + 1);
+  set.chains = {{.name = "chain"}};
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    std::vector<std::size_t>& links = set.chains.front().tasks;
+    if (set.tasks[i].best_effort) continue;
+    links.insert(links.begin() + dice.from(0, std::ssize(links)), i);
+  }
+  return set;
+}
+
+TaskSet partitioned(std::uint64_t seed) {
+  TaskSet set = random_stream_pipelines(seed);
+  while (set.partitions.empty()) set = random_stream_pipelines(seed = mix(seed + 1));
+  return set;
+}
+
+// One set in sixteen is on plain streams, which take far longer to simulate.
+TaskSet on_devices(std::uint64_t seed) {
+  TaskSet set =
+      seed % 16 == 0 ? random_stream_pipelines(seed) : random_pipelines(seed, small(seed));
+  return set.partitions.empty() ? on_several_devices(std::move(set), seed) : on_devices(seed + 1);
+}
+
+std::vector<Family> families() {
+  const auto loop = [](Order order) {
+    return [order](std::uint64_t seed) { return random_set(seed, small(seed, order)); };
+  };
+  return {{"priority", 20, loop(Order::priority)},
+          {"edf", 14, loop(Order::edf)},
+          {"fifo", 8, loop(Order::fifo)},
+          {"exact", 8, [](auto seed) { return periodic_set(seed, 4, 2_ns); }},
+          {"pipelines", 22, [](auto seed) { return random_pipelines(seed, small(seed)); }},
+          {"chains", 8, chained},
+          {"devices", 8, on_devices},
+          {"streams", 10, [](auto seed) { return random_streams(seed); }},
+          {"stream-pipelines", 1, random_stream_pipelines},
+          {"partitions", 1, partitioned}};
+}
+
+// Every bound is a tenth too low.
+Bounds weakened(const TaskSet& set) {
+  Bounds bounds = analyze(set);
+  for (TaskBound& task : bounds.tasks) {
+    if (task.worst) task.worst = *task.worst - Duration{task.worst->ns / 10};
+  }
+  return bounds;
+}
+
+Tally attack_sets(const Family& family, std::int64_t sets, std::uint64_t seed, const Attack& how) {
+  Tally tally;
+  for (std::uint64_t i = 0; tally.sets < sets; ++i) {
+    const std::uint64_t own = draw(seed, family.percent, family.name.size(), i) >> 24U;
+    attack(family.make(own), own, how, tally);
+  }
+  return tally;
+}
+
+int run(std::span<char*> words) {
+  const std::int64_t sets = words.size() > 1 ? std::stoll(words[1]) : 5'000;
+  const std::uint64_t seed = words.size() > 2 ? std::stoull(words[2]) : 1;
+  const std::string_view only = words.size() > 3 ? words[3] : "";
+  const int runs = words.size() > 4 ? std::stoi(words[4]) : Attack{}.runs;
+  constexpr std::int64_t controls = 100;
+  constexpr std::string_view row = "{:<17}{:>9}{:>11}{:>11}{:>9}{:>8}{:>17}{:>9}\n";
+  fmt::print(row, "family", "sets", "runs", "within 10%", "reached", "broken", "weakened: caught",
+             "CPU (s)");
+  std::vector<Family> chosen = families();
+  std::erase_if(chosen, [&](const Family& family) { return !only.empty() && family.name != only; });
+  if (chosen.empty()) throw std::invalid_argument("no family has that name");
+  bool passed = true;
+  for (const Family& family : chosen) {
+    const Duration begun = thread_time();
+    const std::int64_t share = only.empty() ? sets * family.percent / 100 : sets;
+    const Tally real = attack_sets(family, share, seed, {.runs = runs});
+    const Tally control = attack_sets(family, controls, seed, {.bounds = weakened});
+    fmt::print(row, family.name, real.sets, real.runs, real.close, real.reached, real.broken,
+               fmt::format("{} of {}", control.broken, controls),
+               fmt::format("{:.1f}", ratio(thread_time() - begun, 1_s)));
+    if (real.broken > 0) fmt::print("{}\n", real.first_break);
+    std::fflush(stdout);
+    passed = passed && real.broken == 0 && control.broken > 0;
+  }
+  return passed ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace takt::testing
+
+int main(int argc, char** argv) try {
+  return takt::testing::run({argv, static_cast<std::size_t>(argc)});
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}

@@ -1,0 +1,36 @@
+// A search for a simulated job above its bound. It climbs: a change to the scenario or to the set
+// is kept if it brings one chosen task or chain no further from its bound.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "takt/analysis.hpp"
+#include "takt/dice.hpp"
+
+namespace takt::testing {
+
+struct Attack {
+  int runs = 24;           // for each set
+  bool varies_set = true;  // or only the scenario
+  std::function<Bounds(const TaskSet&)> bounds = [](const TaskSet& set) { return analyze(set); };
+};
+
+struct Tally {
+  std::int64_t sets = 0;  // that had a bound to attack
+  std::int64_t runs = 0;
+  std::int64_t close = 0;    // sets whose victim came within a tenth of its bound
+  std::int64_t reached = 0;  // and to the nanosecond
+  std::int64_t broken = 0;
+  std::string first_break{};  // what was exceeded, and the set
+};
+
+void attack(const TaskSet& set, std::uint64_t seed, const Attack& how, Tally& tally);
+
+// The longest response of one task that a climb finds in this many runs.
+Duration worst_found(const TaskSet& set, std::size_t task, int runs);
+
+// Moves one figure of the set a little, or to a corner: no time, a tie, jitter beyond the period.
+void vary(TaskSet& set, Dice& dice);
+
+}  // namespace takt::testing
