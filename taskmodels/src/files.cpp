@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "takt/error.hpp"
+#include "takt/text.hpp"
 
 namespace takt {
 namespace {
@@ -21,9 +22,12 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
+[[noreturn]] void refuse(const fs::path& file, std::string_view cause) {
+  throw InputError(fmt::format("{}: {}", printable(file.string()), cause));
+}
+
 [[noreturn]] void fail(const fs::path& file, std::string_view verb, int code = errno) {
-  throw InputError(
-      fmt::format("{}: cannot {}: {}", file.string(), verb, std::generic_category().message(code)));
+  refuse(file, fmt::format("cannot {}: {}", verb, std::generic_category().message(code)));
 }
 
 // A new file beside the target, removed again unless it has replaced the target.
@@ -34,7 +38,7 @@ class Draft {
     target_ = fs::weakly_canonical(target, error);  // a link keeps pointing to the file
     if (error) fail(shown_, "write", error.value());
     if (fs::exists(target_) && !fs::is_regular_file(target_)) {
-      throw InputError(fmt::format("{}: cannot write: it is not a plain file", shown_.string()));
+      refuse(shown_, "cannot write: it is not a plain file");
     }
     path_ = fmt::format("{}.{}.part", target_.string(), gettid());
     file_.reset(std::fopen(path_.c_str(), "wbx"));
@@ -71,8 +75,8 @@ std::string read_file(const fs::path& file, Bytes limit) {
   while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), input.get())) {
     contents.append(buffer.data(), count);
     if (std::ssize(contents) > limit.count) {
-      throw InputError(fmt::format("{}: the file is larger than the limit of {} MiB", file.string(),
-                                   limit.count / mebibytes(1).count));
+      refuse(file, fmt::format("the file is larger than the limit of {} MiB",
+                               limit.count / mebibytes(1).count));
     }
   }
   if (std::ferror(input.get()) != 0) fail(file, "read");

@@ -85,9 +85,14 @@ bool take(std::string_view& rest, std::string_view prefix) {
 }
 
 // No-break and thin spaces come with quantities that were pasted from documents.
-void skip_spaces(std::string_view& rest) {
+void trim(std::string_view& rest) {
   constexpr std::array<std::string_view, 5> spaces{" ", "\t", "\u00a0", "\u2009", "\u202f"};
-  while (std::ranges::any_of(spaces, [&](std::string_view space) { return take(rest, space); })) {
+  const auto remove = [&](std::string_view space) {
+    if (!rest.ends_with(space)) return take(rest, space);
+    rest.remove_suffix(space.size());
+    return true;
+  };
+  while (std::ranges::any_of(spaces, remove)) {
   }
 }
 
@@ -125,9 +130,9 @@ Decimal take_number(std::string_view text, std::string_view& rest, const Dimensi
 // In the dimension's smallest unit.
 Decimal read_quantity(std::string_view text, const Dimension& dimension) {
   std::string_view rest = text;
-  skip_spaces(rest);
+  trim(rest);
   Decimal number = take_number(text, rest, dimension);
-  skip_spaces(rest);
+  trim(rest);
   if (rest.empty()) refuse(text, fmt::format("has no unit: add {}", dimension.symbols));
   const auto unit = std::ranges::find(dimension.units, rest, &Unit::symbol);
   if (unit == dimension.units.end()) {

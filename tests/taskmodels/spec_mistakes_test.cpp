@@ -53,6 +53,22 @@ TEST_CASE("what yaml-cpp would let through is refused") {
   CHECK_CONTAINS(refusal("just text"), "expected a task set");
 }
 
+TEST_CASE("what comes with pasted text is named, at its place") {
+  CHECK_CONTAINS(refusal("```yaml\nplatform: ideal\n```\n"),
+                 "s.yaml:1:1: this is a Markdown fence");
+  CHECK_CONTAINS(of_set("```"), "s.yaml:4:1: this is a Markdown fence");
+  CHECK_CONTAINS(refusal("tasks:\n\t- name: a\n"), "s.yaml:2:1: YAML is indented with spaces");
+  CHECK_CONTAINS(refusal("tasks:\n  - name: a\n\tperiod: 1ms\n"),
+                 "s.yaml:3:1: YAML is indented with spaces");
+  CHECK_CONTAINS(refusal("name:\u00a0a\nplatform: ideal\n"),
+                 "s.yaml:1:6: this is a no-break space");
+  CHECK_CONTAINS(refusal("tasks:\n\u00a0\u00a0- name: a\n"),
+                 "s.yaml:2:1: this is a no-break space");
+  CHECK_CONTAINS(of_task("period:\u00a05ms"), "this is a no-break space");
+  // Where they do no harm, they are let through.
+  CHECK(of_task("period:\t5\u00a0ms\u00a0,\n\tjitter: 1ms", "name: my\u00a0car").empty());
+}
+
 TEST_CASE("names must be printable and distinct") {
   CHECK_CONTAINS(of_set("name: \"a\\e[2J\""), "'a\uFFFD[2J' has a control character");
   CHECK_CONTAINS(of_set("name: caf\xe9s"), "is not UTF-8");
@@ -135,6 +151,7 @@ TEST_CASE("mistakes in a stage are refused") {
 }
 
 TEST_CASE("a file beyond the limits is refused") {
+  CHECK_CONTAINS(refusal("[" + std::string(4'000'001, ',')), "the limit of 4000000 values");
   std::string laughs = "x-0: &a0 [x, x, x, x, x, x, x, x]\n";
   for (int i = 1; i < 30; ++i) {
     laughs += fmt::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);

@@ -35,6 +35,37 @@ void refuse_decimal_comma(const YamlNode& before, const YamlNode& key, const Yam
   }
 }
 
+constexpr std::string_view no_break_space = "\u00a0";
+constexpr std::string_view no_break_cause =
+    "this is a no-break space, as in text from a web page: replace each with a plain space";
+
+// Fails if a line has something that comes with pasted text, and that yaml-cpp has no words for.
+void refuse_pasted(std::string_view line, YamlNode at) {
+  const auto refuse = [&](std::size_t index, std::string_view cause) {
+    at.column = static_cast<int>(index) + 1;
+    fail(at, cause);
+  };
+  line = line.substr(0, line.find('#'));
+  const std::size_t first = line.find_first_not_of(" \t\r");
+  if (first == std::string_view::npos) return;
+  if (line.substr(first).starts_with("```")) {
+    refuse(first, "this is a Markdown fence: remove the lines that start with ```");
+  }
+  if (line.find('\t') < first) refuse(line.find('\t'), "YAML is indented with spaces, not tabs");
+  if (const std::size_t space = line.find(no_break_space); space != std::string_view::npos) {
+    refuse(space, no_break_cause);
+  }
+}
+
+// yaml-cpp often stumbles only on the line after the one that is wrong.
+void refuse_pasted_near(const std::string& text, const YamlNode& error) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 1; number <= error.line && std::getline(lines, line); ++number) {
+    if (number >= error.line - 1) refuse_pasted(line, {.file = error.file, .line = number});
+  }
+}
+
 // A map's own keys win over merged ones, and earlier merged maps over later ones.
 void pair_up(YamlNode& map) {
   std::map<std::string_view, const YamlNode*> keys;
@@ -43,6 +74,10 @@ void pair_up(YamlNode& map) {
     const YamlNode& key = *map.items[i];
     const YamlNode& value = *map.items[i + 1];
     if (key.kind != Kind::scalar) fail(key, "expected a key");
+    if (const std::size_t space = key.text.find(no_break_space); space != std::string::npos) {
+      fail({.file = key.file, .line = key.line, .column = key.column + static_cast<int>(space)},
+           no_break_cause);
+    }
     if (i > 0) refuse_decimal_comma(*map.items[i - 1], key, value);
     if (const auto [first, added] = keys.emplace(key.text, &key); !added) {
       fail(key, fmt::format("duplicate key {}: it is also on line {}", in_quotes(key.text),
@@ -178,14 +213,19 @@ class Builder : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
-// yaml-cpp scans a run of opening brackets to its end before it reports the first, at hundreds of
-// bytes each. Brackets in names and comments are counted too, hence the wide allowance.
+// yaml-cpp can scan from a bracket to its match before it reports anything, at hundreds of bytes an
+// item. Brackets in names and comments are counted too, hence the wide allowance.
 void refuse_endless_brackets(std::string_view text, const std::string& file) {
   constexpr int most_unclosed = 10'000;
   int unclosed = 0;
   int line = 1;
+  std::size_t commas = 0;
   for (const char c : text) {
     if (c == '\n') ++line;
+    if (c == ',' && ++commas > limits::values) {
+      fail({.file = &file, .line = line, .column = 1},
+           fmt::format("the file has more than the limit of {} values", limits::values));
+    }
     if (c == ']' || c == '}') unclosed = std::max(0, unclosed - 1);
     if ((c == '[' || c == '{') && ++unclosed > most_unclosed) {
       fail({.file = &file, .line = line, .column = 1},
@@ -220,7 +260,9 @@ YamlFile::YamlFile(std::string_view text, std::string name) : name_(std::move(na
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    fail(place(name_, error.mark), "not valid YAML: " + printable(error.msg));
+    const YamlNode at = place(name_, error.mark);
+    refuse_pasted_near(input.str(), at);
+    fail(at, "not valid YAML: " + printable(error.msg));
   }
   if (documents_.empty()) fail(place(name_, {}), "the file is empty");
 }
