@@ -69,7 +69,6 @@ Exit run(Request& request) {
 
   const Imported imported = import_files({files.begin(), files.end()}, options);
   const std::string spec = lines_of(imported.remarks, "# ") + to_yaml(imported.set);
-  parse_specs(spec, "the imported spec");  // refuses one that is beyond the reader's limits
   if (request.output.empty()) {
     fmt::print("{}", spec);
   } else {
@@ -84,7 +83,7 @@ std::function<Exit()> declare(Arguments& arguments) {
   arguments.option("FILE", request->inputs.files,
                    "Kineto JSON, Nsight Systems SQLite or CSV, trtexec JSON, or Amalthea models");
   arguments.option("--frame", request->options.frames,
-                   "The range that marks one job; once for each task in the trace");
+                   "The range that marks one job; once for each name that the traces use");
   arguments.option("--period", request->periods,
                    "Such as 10ms or 30Hz; once for all tasks, or once for each");
   arguments.option("--name", request->options.names, "The task's name; once for each task");

@@ -8,6 +8,7 @@
 
 #include "support/kineto_text.hpp"
 #include "support/paths.hpp"
+#include "takt/error.hpp"
 #include "takt/files.hpp"
 #include "takt/spec.hpp"
 
@@ -65,6 +66,18 @@ TEST_CASE("old Kineto categories are read, and times since 1970 keep their nanos
                                {});
   CHECK(set.tasks[0].period == 200'003_ns);
   CHECK(set.tasks[0].stages[0].wcet == 81_us);
+}
+
+TEST_CASE("numbers beyond what a spec or 64 bits hold are bad input") {
+  const auto of_event = [](const std::string& rest) {
+    return R"([{"ph": "X", "name": "Memcpy HtoD", "ts": 0, "dur": 1, )" + rest + "}]";
+  };
+  const std::string vast_grid =
+      of_event(R"("cat": "kernel", "args": {"grid": [4294967296, 4294967296]})");
+  CHECK_THROWS_AS(set_from(vast_grid), InputError);
+  CHECK_CONTAINS(refusal(vast_grid), "file: a time or size exceeds 64 bits");
+  CHECK_CONTAINS(refusal(of_event(R"("cat": "gpu_memcpy", "args": {"bytes": 1e18})")),
+                 "a spec cannot hold what was imported: size: ");
 }
 
 TEST_CASE("a truncated or foreign file is refused with the cause") {

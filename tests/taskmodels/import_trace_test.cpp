@@ -213,15 +213,21 @@ TEST_CASE("several files make several tasks, on an assumed platform with the car
   KinetoText trace;
   for (int i = 0; i < 3; ++i) run_kernels(trace, "ab", 4'000.0 * i);
   const testing::Scratch scratch;
-  const TaskSet set = import_files({scratch.write("left.json", trace.json("RTX 3070")),
-                                    scratch.write("right.json", trace.json("RTX 3070"))},
-                                   {.periods = {4_ms, 8_ms}})
-                          .set;
+  const auto [set, remarks] = import_files({scratch.write("left.json", trace.json("RTX 3070")),
+                                            scratch.write("right.json", trace.json("RTX 3070"))},
+                                           {.periods = {4_ms, 8_ms}});
+  CHECK_CONTAINS(joined(remarks.notes), "right.json: 'right' has 3 frames");
   REQUIRE(set.tasks.size() == 2);
   CHECK(set.tasks[1].name == "right");
   CHECK(set.tasks[1].period == 8_ms);
   CHECK(set.platform.basis == Basis::assumed);
   CHECK(set.platform.sms == 46);
+}
+
+TEST_CASE("a trace of countless streams that repeat is refused") {
+  KinetoText trace;
+  for (int id = 0; id <= 1'000; ++id) run_kernels(trace, "abab", 500.0 * id, id, id);
+  CHECK_CONTAINS(message_of([&] { imported(trace); }), "more than the limit of 1000 streams");
 }
 
 TEST_CASE("a traced job is split into host, queueing and execution time") {

@@ -10,6 +10,7 @@
 #include "import/period.hpp"
 #include "import/trace/drafts.hpp"
 #include "takt/display.hpp"
+#include "takt/spec.hpp"
 
 namespace takt {
 namespace importing {
@@ -78,10 +79,20 @@ void add_file(const fs::path& file, const ImportOptions& options, Gathered& all,
   }
 }
 
+// Several traces often give the same warning, so each then names its file.
+void add_remarks(const Remarks& of_file, const std::string& prefix, Remarks& all) {
+  for (const std::string& note : of_file.notes) all.notes.push_back(prefix + note);
+  for (const std::string& hazard : of_file.hazards) all.hazards.push_back(prefix + hazard);
+}
+
 Gathered gather(const std::vector<fs::path>& files, const ImportOptions& options,
                 Remarks& remarks) {
   Gathered all;
-  for (const fs::path& file : files) about(file, [&] { add_file(file, options, all, remarks); });
+  for (const fs::path& file : files) {
+    Remarks own;
+    about(file, [&] { add_file(file, options, all, own); });
+    add_remarks(own, files.size() > 1 ? printable(file.filename().string()) + ": " : "", remarks);
+  }
   for (Engine& engine : all.engines) {
     add_timing_beside(engine, remarks);
     all.drafts[engine.place] = about(engine.file, [&] {
@@ -193,13 +204,18 @@ void finish_tasks(std::vector<Task>& tasks, double margin) {
   }
 }
 
-}  // namespace
-}  // namespace importing
+// The reader knows what a spec may hold. Its message starts with a place that nobody can look at.
+void check_limits(const TaskSet& set) {
+  try {
+    parse_specs(to_yaml(set), "");
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    throw InputError(
+        fmt::format("a spec cannot hold what was imported:{}", message.substr(message.find(' '))));
+  }
+}
 
-Imported import_files(const std::vector<std::filesystem::path>& files,
-                      const ImportOptions& options) {
-  using namespace importing;
-  if (files.empty()) throw InputError("there is no file to import");
+Imported imported_from(const std::vector<fs::path>& files, const ImportOptions& options) {
   Imported result;
   Gathered all = gather(files, options, result.remarks);
   result.set.name =
@@ -212,7 +228,21 @@ Imported import_files(const std::vector<std::filesystem::path>& files,
     add_model(all, options, result);
   }
   finish_tasks(result.set.tasks, options.margin.value_or(0));
+  check_limits(result.set);
   return result;
+}
+
+}  // namespace
+}  // namespace importing
+
+Imported import_files(const std::vector<std::filesystem::path>& files,
+                      const ImportOptions& options) {
+  if (files.empty()) throw InputError("there is no file to import");
+  try {
+    return importing::imported_from(files, options);
+  } catch (const std::overflow_error& error) {
+    throw InputError(fmt::format("a spec cannot hold what was imported: {}", error.what()));
+  }
 }
 
 }  // namespace takt

@@ -30,6 +30,8 @@ auto about(const std::filesystem::path& file, Action action) {
     return action();
   } catch (const InputError& error) {
     throw InputError(printable(file.string()) + ": " + error.what());
+  } catch (const std::overflow_error& error) {
+    throw InputError(printable(file.string()) + ": " + error.what());
   }
 }
 

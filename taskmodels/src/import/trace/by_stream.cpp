@@ -5,9 +5,12 @@
 
 #include "import/period.hpp"
 #include "import/trace/repetition.hpp"
+#include "takt/error.hpp"
 
 namespace takt::importing {
 namespace {
+
+constexpr std::size_t most_repeating = 1'000;  // each stream is compared with all of these
 
 struct Stream {
   Operations operations;
@@ -100,7 +103,9 @@ void absorb(Activity& main, const std::vector<Frame>& parts) {
     std::ranges::copy(parts[i].operations, std::back_inserter(frame.operations));
   }
   // The trace keeps its operations in the order of launch.
-  for (Frame& frame : main.frames) std::ranges::sort(frame.operations);
+  for (const std::size_t frame : std::set(targets.begin(), targets.end())) {
+    std::ranges::sort(main.frames[frame].operations);
+  }
 }
 
 // Whether the stream has become part of one of the main streams' tasks.
@@ -135,6 +140,11 @@ std::vector<Activity> activities_by_stream(const Trace& trace, std::optional<Dur
     all += stream.busy;
     if (stream.period) repeating += stream.busy;
     if (!joins(stream, mains) && stream.period) mains.push_back(&stream);
+    if (mains.size() > most_repeating) {
+      throw InputError(fmt::format(
+          "more than the limit of {} streams repeat on their own: name the jobs with --frame",
+          most_repeating));
+    }
   }
   // A little repetition on the side, such as two equal memsets, is not the application's.
   if (mains.empty() || repeating * 10 < all) return {all_as_one_frame(trace)};

@@ -116,8 +116,10 @@ std::vector<Activity> activities_of(const Trace& trace, const ImportOptions& opt
     }
   }
   if (activities.empty()) {
-    throw InputError(fmt::format("the trace has no GPU work in a range {}; {}",
-                                 in_quotes(options.frames.front()), range_names(trace)));
+    throw InputError(
+        fmt::format("the trace has no GPU work in a range {}; {}. Give --frame once for each name "
+                    "that the traces use",
+                    in_quotes(options.frames.front()), range_names(trace)));
   }
   return activities;
 }

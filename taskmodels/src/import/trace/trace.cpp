@@ -63,9 +63,9 @@ void Trace::settle(const std::map<int, Card>& cards) {
   const std::size_t elsewhere =
       std::erase_if(operations, [device](const Operation& each) { return each.device != device; });
   if (elsewhere > 0) {
-    notes.push_back(fmt::format(
-        "A spec is for one GPU: this is the busiest, number {}. Left out: {} on others.", device,
-        counted(elsewhere, "operation")));
+    notes.push_back(
+        fmt::format("Only the busiest GPU is imported, number {}. Left out: {} on others.", device,
+                    counted(elsewhere, "operation")));
   }
   if (const auto found = cards.find(device); found != cards.end()) card = found->second;
   tie_to_calls(operations, calls);
