@@ -20,10 +20,17 @@ struct Options {
   ReportArguments reports;
 };
 
+// The power model has no bearing on times, and is often fitted after a run.
+Platform without_power(Platform platform) {
+  platform.power.reset();
+  for (Platform& device : platform.devices) device.power.reset();
+  return platform;
+}
+
 // A run says nothing of the bounds of another task set, so a spec may differ from it in name only.
 void check_same_set(const TaskSet& spec, const Recording& run, const std::string& file) {
   std::string part;
-  if (spec.platform != run.set.platform) part = "platform";
+  if (without_power(spec.platform) != without_power(run.set.platform)) part = "platform";
   if (spec.policy != run.set.policy || spec.order != run.set.order || spec.idle != run.set.idle)
     part = "policy";
   if (spec.chains != run.set.chains) part = "chains";

@@ -136,6 +136,17 @@ TEST_CASE("a saved run reads back whole, and a damaged one is refused with the c
   CHECK_CONTAINS(error(text.substr(0, text.size() / 2)), "cut short");
   CHECK_CONTAINS(error(text.substr(0, text.rfind('['))), "cut short");
   CHECK_CONTAINS(error(text.substr(0, text.rfind('[')) + "[99,0,0,0,0,0,0,0,0,0]"), "do not fit");
+  const auto ending_in = [&](const char* row) {
+    return text.substr(0, text.rfind('[')) + row + "\n";
+  };
+  CHECK(error(ending_in("[0, 0, 0, 0, 0, 0, 0, 0, 0, 0]\r")).empty());
+  CHECK_CONTAINS(error(ending_in("[0,1e308,0,0,0,0,0,0,0,0]")), "is not a job or a turn");
+  CHECK_CONTAINS(error(ending_in("[4294967296,0,0,0,0,0,0,0,0,0]")), "in its range");
+  const auto with = [&](const std::string& key, const std::string& value) {
+    return std::string(text).insert(text.find('"' + key + '"') + key.size() + 3, value);
+  };
+  CHECK_CONTAINS(error(with("duration", "1e2,\"x\":")), "line 2 has a number that is not whole");
+  CHECK_CONTAINS(error(with("takt_run", std::string(100'000, '['))), "line 1 is nested too deep");
   CHECK_CONTAINS(error(text.replace(text.find('1'), 1, "2")), "newer takt");
   CHECK_CONTAINS(error("tasks: []"), "some other kind");
 }

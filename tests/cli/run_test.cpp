@@ -68,6 +68,16 @@ TEST_CASE("validate reads a saved run, and calls a violation with no cause a bug
   CHECK_CONTAINS(violated.out, "a bug in takt");
 }
 
+TEST_CASE("a power model that is added to a platform leaves its saved runs valid") {
+  const Scratch scratch;
+  const std::string file = scratch.write("a.yaml", spec);
+  const std::string card = scratch.write("card.yaml", "base: h100\npower: none\n");
+  const std::string saved = scratch.path("run.takt");
+  REQUIRE(run_takt({"simulate", file, "--platform", card, "-o", saved}).status == 0);
+  scratch.write("card.yaml", "base: h100\npower: {static_watts: 99}\n");
+  CHECK(run_takt({"validate", file, "--platform", card, "--run", saved}).status == 0);
+}
+
 TEST_CASE("with no GPU, run, validate and calibrate exit 3, point to simulate and write nothing") {
   const Scratch scratch;
   const std::string file = scratch.write("a.yaml", spec);

@@ -2,8 +2,10 @@
 // turn, a line each, so that neither writing nor reading builds a tree of a million records.
 #include <fmt/format.h>
 
+#include <charconv>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "spec/write_platform.hpp"
 #include "takt/devices.hpp"
@@ -12,6 +14,7 @@
 #include "takt/names.hpp"
 #include "takt/recording.hpp"
 #include "takt/spec.hpp"
+#include "takt/text.hpp"
 
 namespace takt {
 
@@ -98,6 +101,8 @@ void to_json(Json& json, const Distribution& values) {
 void from_json(const Json& json, Distribution& values) {
   for (const auto& [value, times] : json.get<std::vector<Distribution::Bin>>()) {
     if (value < Duration{} || times < 1) throw InputError("it has a negative time or count");
+    if (value.ns > INT64_MAX / 2) throw InputError("it has an impossible time");
+    checked::add(values.count(), times);
     values.add(value, times);
   }
 }
@@ -119,25 +124,95 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, measured, synthetic, interrupted, 
 
 namespace {
 
+// A row's field as the whole number that the file has.
+template <class Field>
+auto number_in(Field field) {
+  if constexpr (Time<Field>) {
+    return field.ns;
+  } else if constexpr (std::is_enum_v<Field>) {
+    return static_cast<std::underlying_type_t<Field>>(field);
+  } else {
+    return field;
+  }
+}
+
+template <Row Record>
+void append_row(const Record& record, std::string& text) {
+  char before = '[';
+  const auto append = [&](auto field) {
+    const fmt::format_int digits(+number_in(field));
+    (text += std::exchange(before, ',')).append(digits.data(), digits.size());
+  };
+  std::apply([&](auto... field) { (append(field), ...); }, columns(record, &record));
+  text += "]\n";
+}
+
 class Lines {
  public:
   explicit Lines(std::string_view text) : rest_(text) {}
 
   Json next() {
-    if (rest_.empty()) throw InputError("it is cut short");
-    const std::size_t length = std::min(rest_.find('\n'), rest_.size());
-    const std::string_view line = rest_.substr(0, length);
-    rest_.remove_prefix(std::min(length + 1, rest_.size()));
-    ++number_;
-    Json json = Json::parse(line, nullptr, false);
-    if (!json.is_discarded()) return json;
-    throw InputError(rest_.empty() ? "it is cut short"
-                                   : fmt::format("line {} is not JSON", number_));
+    // The library would cast any fraction to an integer, and recurses when it copies or prints.
+    constexpr int deepest = 16;
+    bool is_energy = false;
+    const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
+      if (event == Json::parse_event_t::key)
+        is_energy = value == "joules" || value == "most_celsius";
+      if (depth > deepest) refuse("is nested too deep");
+      if (value.is_number_float() && !is_energy)
+        refuse("has a number that is not whole, or too large");
+      return true;
+    };
+    Json json = Json::parse(next_text(), check, false);
+    if (json.is_discarded()) refuse("is not JSON");
+    return json;
+  }
+
+  // Millions of these are read, and a JSON tree for each would take five times as long.
+  template <Row Record>
+  Record next_row() {
+    std::string_view line = next_text();
+    char before = '[';
+    const auto skip_spaces = [&] {
+      while (line.starts_with(' ') || line.starts_with('\t')) line.remove_prefix(1);
+    };
+    const auto take = [&](char mark) {
+      skip_spaces();
+      if (!line.starts_with(mark)) refuse("is not a job or a turn");
+      line.remove_prefix(1);
+      skip_spaces();
+    };
+    const auto read = [&]<class Field>(Field& field) {
+      take(std::exchange(before, ','));
+      auto number = number_in(field);
+      const auto [end, error] = std::from_chars(line.begin(), line.end(), number);
+      if (error != std::errc{}) refuse("has a field that is not a whole number in its range");
+      field = Field{number};
+      line = {end, line.end()};
+    };
+    Record record;
+    std::apply([&](auto&... field) { (read(field), ...); }, columns(record, &record));
+    take(']');
+    return record;
   }
 
  private:
+  std::string_view next_text() {
+    if (rest_.empty()) throw InputError("it is cut short");
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    is_whole_ = line.size() < rest_.size();
+    rest_.remove_prefix(line.size() + (is_whole_ ? 1 : 0));
+    ++number_;
+    return line;
+  }
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw InputError(is_whole_ ? fmt::format("line {} {}", number_, cause) : "it is cut short");
+  }
+
   std::string_view rest_;
   std::size_t number_ = 0;
+  bool is_whole_ = true;
 };
 
 // Readers index with these, so a damaged file must not get past.
@@ -192,9 +267,9 @@ Recording parse_run(std::string_view text, const std::filesystem::path& file) {
   auto run = summary.get<Recording>();
   run.set = parse_specs(head.at("spec").get<std::string>(), file).at(0);
   for (auto n = head.at("jobs").get<std::size_t>(); n > 0; --n)
-    run.jobs.push_back(lines.next().get<Job>());
+    run.jobs.push_back(lines.next_row<Job>());
   for (auto n = head.at("turns").get<std::size_t>(); n > 0; --n)
-    run.turns.push_back(lines.next().get<Turn>());
+    run.turns.push_back(lines.next_row<Turn>());
   check_indices(run);
   return run;
 }
@@ -205,8 +280,8 @@ void save_run(const std::filesystem::path& file, const Recording& run) {
   std::string text = fmt::format(
       "{}{},\"jobs\":{},\"turns\":{},\"spec\":{}}}\n{}\n", first_line_start, format_version,
       run.jobs.size(), run.turns.size(), Json(lasting_spec(run.set)).dump(), Json(run).dump());
-  for (const Job& job : run.jobs) text += Json(job).dump() + '\n';
-  for (const Turn& turn : run.turns) text += Json(turn).dump() + '\n';
+  for (const Job& job : run.jobs) append_row(job, text);
+  for (const Turn& turn : run.turns) append_row(turn, text);
   write_file(file, text);
 }
 
@@ -215,8 +290,8 @@ Recording load_run(const std::filesystem::path& file) {
   try {
     return parse_run(text, file);
   } catch (const std::exception& error) {
-    throw InputError(
-        fmt::format("{}: cannot read this as a saved run: {}", file.string(), error.what()));
+    throw InputError(printable(
+        fmt::format("{}: cannot read this as a saved run: {}", file.string(), error.what())));
   }
 }
 
