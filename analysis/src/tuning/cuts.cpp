@@ -75,6 +75,7 @@ void coarsen_cuts(Judge& judge, const TaskSet& original, TaskSet& set) {
     Task& task = set.tasks[i];
     for (std::size_t s = 0; s < task.stages.size(); ++s) {
       const Stage& was = original.tasks[i].stages[s];
+      if (judge.stopped()) return;
       if (task.stages[s] != was) coarsen(judge, set, task.stages[s], was, policy_of(set, task));
     }
   }

@@ -1,42 +1,87 @@
+#include <algorithm>
+
 #include "tuning/edits.hpp"
 #include "tuning/judge.hpp"
 
 namespace takt {
 namespace {
 
+// A factor is searched for as if it were the time that 1 us becomes.
+constexpr Duration unit = 1_us;
+
 class Margins {
  public:
   Margins(const TaskSet& set, const TuneOptions& options)
       : set_(set), judge_(options), passes_(judge_.passes(set)) {}
 
-  // A factor is searched for as if it were the time that 1 us becomes.
+  bool passes() const { return passes_; }
+
+  // A good guess saves most of the analyses of a bisection, and a bad one costs two.
   template <class Scale>
-  std::optional<double> factor(Scale scale) {
-    constexpr Duration unit = 1_us;
-    const auto found =
-        search(passes_ ? unit : 1_ns, passes_ ? scaled_up(unit, most_headroom) + 1_ns : unit,
-               [&](TaskSet& set, Duration scaled) { scale(set, ratio(scaled, unit)); });
-    if (!found) return std::nullopt;
+  std::optional<double> factor(Scale scale, std::vector<double> guesses = {}) {
+    const Duration least = passes_ ? unit : 1_ns;
+    const Duration beyond = passes_ ? scaled_up(unit, most_headroom) + 1_ns : unit;
+    Duration passed = passes_ ? unit : Duration{};
+    Duration failed = beyond;
+    const auto holds = [&](Duration scaled) {
+      if (scaled <= passed || scaled >= failed) return scaled <= passed;
+      const bool ok = passes_with([&](TaskSet& set) { scale(set, ratio(scaled, unit)); });
+      (ok ? passed : failed) = scaled;
+      return ok;
+    };
+    std::ranges::sort(guesses);
+    for (const double guess : guesses) {
+      for (const double around : {guess, guess * 1.02}) {
+        const auto is_below = [&](Duration scaled) { return ratio(scaled, unit) <= around; };
+        holds(furthest_passing(least, beyond, is_below).value_or(least));
+      }
+    }
+    const auto found = furthest_passing(least, beyond, holds);
+    if (!found || judge_.stopped()) return std::nullopt;
     return ratio(*found, unit);
+  }
+
+  // A stage mostly ends by adding as much to its job as the task's other stages could, or by
+  // blocking for as long as they could.
+  std::vector<std::optional<double>> stage_factors(std::size_t index) {
+    const Task& task = set_.tasks[index];
+    std::vector<std::optional<double>> factors;
+    Duration added;
+    Duration stretched;
+    for (std::size_t s = 0; s < task.stages.size(); ++s) {
+      const Duration wcet = task.stages[s].wcet;
+      const Duration stretch = stretch_of(task.stages[s], Policy::non_preemptive);
+      std::vector<double> guesses;
+      if (added > Duration{} && wcet > Duration{}) {
+        guesses = {1 + ratio(added, wcet), ratio(stretched, stretch)};
+      }
+      const auto found = factors.emplace_back(factor(
+          [&](TaskSet& set, double by) { scale_times(set.tasks[index].stages[s], by); }, guesses));
+      if (!found) continue;
+      added = std::max(added, scaled_down(wcet, *found) - wcet);
+      stretched = std::max(stretched, scaled_down(stretch, *found));
+    }
+    return factors;
   }
 
   std::optional<Duration> shortest_period(std::size_t index) {
     const Task& task = set_.tasks[index];
     if (task.best_effort || task.released_by) return std::nullopt;
-    return search(passes_ ? task.period : task.period * 100, passes_ ? Duration{} : task.period,
-                  [&](TaskSet& set, Duration period) { set_period(set, index, period); });
+    const auto found = furthest_passing(
+        passes_ ? task.period : task.period * 100, passes_ ? Duration{} : task.period,
+        [&](Duration period) {
+          return passes_with([&](TaskSet& set) { set_period(set, index, period); });
+        });
+    return judge_.stopped() ? std::nullopt : found;
   }
 
  private:
   template <class Edit>
-  std::optional<Duration> search(Duration good, Duration bad, Edit edit) {
-    if (judge_.stopped()) return std::nullopt;
-    const auto found = furthest_passing(good, bad, [&](Duration value) {
-      TaskSet changed = set_;
-      edit(changed, value);
-      return judge_.passes(changed);
-    });
-    return judge_.stopped() ? std::nullopt : found;
+  bool passes_with(Edit edit) {
+    if (judge_.stopped()) return false;
+    TaskSet changed = set_;
+    edit(changed);
+    return judge_.passes(changed);
   }
 
   const TaskSet& set_;
@@ -48,18 +93,17 @@ class Margins {
 
 Headroom headroom(const TaskSet& set, const TuneOptions& options) {
   Margins margins(set, options);
+  // Almost any other period gives a vast hyperperiod, on which each search would use its whole
+  // budget. So periods go by the bounds for any phasing, unless the set needs its offsets.
+  const TuneOptions any_phasing{.method = Method::sporadic, .keep_going = options.keep_going};
+  Margins sporadic(set, any_phasing);
+  Margins& periods = options.method == Method::automatic && sporadic.passes() ? sporadic : margins;
   Headroom room;
   room.together = margins.factor([](TaskSet& changed, double factor) {
     for (Task& task : changed.tasks) scale_times(task, factor);
   });
   for (std::size_t i = 0; i < set.tasks.size(); ++i) {
-    TaskHeadroom& task = room.tasks.emplace_back();
-    task.shortest_period = margins.shortest_period(i);
-    for (std::size_t s = 0; s < set.tasks[i].stages.size(); ++s) {
-      task.stages.push_back(margins.factor([&](TaskSet& changed, double factor) {
-        scale_times(changed.tasks[i].stages[s], factor);
-      }));
-    }
+    room.tasks.push_back({margins.stage_factors(i), periods.shortest_period(i)});
   }
   return room;
 }

@@ -52,24 +52,36 @@ TaskSet staggered(TaskSet set, const std::vector<Duration>& footprint) {
 
 }  // namespace
 
+// Each try is an exact search, and the tries are as many as pairs of tasks. So the search ends
+// after a run of them that gain nothing, a shorter one for a larger set, and the late tasks move
+// first.
 void tune_offsets(Judge& judge, Judged& best) {
   if (best.passes()) return;
   const auto bounds = judge.bounds(best.set, judge.options().method);
   if (!bounds || bounds->method != Method::exact) return;
   const std::vector<Duration> footprint = footprints(best.set);
   judge.offer(best, staggered(best.set, footprint));
+  std::vector<std::size_t> tasks(footprint.size());
+  std::iota(tasks.begin(), tasks.end(), 0);
+  std::ranges::stable_sort(tasks, {}, [&](std::size_t i) {
+    return meets_deadline(best.set.tasks[i], bounds->tasks[i]);
+  });
+  const std::size_t patience = 16 + 32'000 / lower(best.set).cases.size();
+  std::size_t fruitless = 0;
   for (bool improved = true; improved;) {
     improved = false;
-    for (std::size_t task = 0; task < footprint.size(); ++task) {
-      if (best.passes() || judge.stopped()) return;
+    for (const std::size_t task : tasks) {
       const double before = best.badness;
       TaskSet candidate = best.set;
       for (const Duration offset : offsets_to_try(best.set, footprint, task)) {
+        if (best.passes() || judge.stopped() || ++fruitless > patience) return;
         candidate.tasks[task].offset = offset;
         judge.offer(best, candidate);
       }
       // Two tasks can otherwise creep along after each other for a long time.
-      improved = improved || best.badness < 0.99 * before;
+      if (best.badness >= 0.99 * before) continue;
+      improved = true;
+      fruitless = 0;
     }
   }
 }

@@ -107,6 +107,22 @@ void try_every_order(Judge& judge, Judged& best, Ranking ranking) {
   } while (!best.passes() && !judge.stopped() && std::ranges::next_permutation(ranking).found);
 }
 
+// Whether a task that misses would also do so above all others. Moves can then hardly help, and
+// among many tasks they would use up the time that the other knobs need.
+bool misses_even_on_top(Judge& judge, const TaskSet& set) {
+  const auto bounds = judge.bounds(set, judge.options().method);
+  if (!bounds) return false;
+  const Ranking ranking = by_slack(set);
+  const auto late = std::find_if(ranking.rbegin(), ranking.rend(), [&](std::size_t i) {
+    return !meets_deadline(set.tasks[i], bounds->tasks[i]);
+  });
+  if (late == ranking.rend()) return false;
+  TaskSet raised = set;
+  raised.tasks[*late].priority = levels_of(set).back() + 1;
+  const auto on_top = judge.bounds(raised, judge.options().method);
+  return on_top && !meets_deadline(raised.tasks[*late], on_top->tasks[*late]);
+}
+
 // Tries each task at places one, two, four... away, for as long as that helps.
 void move_between_places(Judge& judge, Judged& best) {
   const auto size = std::ssize(by_slack(best.set));
@@ -184,6 +200,7 @@ void tune_priorities(Judge& judge, Judged& best) {
   try_priority_rules(judge, best);
   const Ranking ranking = by_slack(best.set);
   if (best.passes() || ranking.empty() || !uses_priorities(best.set)) return;
+  if (ranking.size() > most_tasks_for_every_order && misses_even_on_top(judge, best.set)) return;
   const std::size_t limit = level_limit(best.set, judge.options());
   if (ranking.size() <= std::min(limit, most_tasks_for_every_order)) {
     try_every_order(judge, best, ranking);

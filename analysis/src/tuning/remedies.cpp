@@ -28,7 +28,8 @@ class Search {
   std::vector<Remedy> run() && {
     raise_priority();
     divide_others();
-    change_scheduling();
+    change_policy();
+    change_order();
     lessen_jitter();
     shorten(index_);
     for (const std::size_t rival : heaviest_rivals()) {
@@ -57,10 +58,11 @@ class Search {
     if (value) offer(describe(*value), edited(*value));
   }
 
-  void offer(std::string change, TaskSet changed) {
+  bool offer(std::string change, TaskSet changed) {
     auto bounds = judge_.bounds(changed, method_);
-    if (!bounds || !meets_deadline(changed.tasks[index_], bounds->tasks[index_])) return;
+    if (!bounds || !meets_deadline(changed.tasks[index_], bounds->tasks[index_])) return false;
     found_.push_back({std::move(change), std::move(changed), std::move(*bounds)});
+    return true;
   }
 
   void raise_priority() {
@@ -146,15 +148,40 @@ class Search {
     }
   }
 
-  void change_scheduling() {
-    if (task_.partition) return;
-    const bool in_processes =
-        std::ranges::any_of(set_.tasks, [](const Task& task) { return !task.process.empty(); });
-    if (set_.policy != Policy::preemptive && !in_processes) {
-      TaskSet changed = set_;
-      changed.policy = Policy::preemptive;
-      offer("use policy: preemptive", std::move(changed));
+  // An executor serves one process.
+  bool may_change_policy() const {
+    return !task_.partition &&
+           std::ranges::all_of(set_.tasks, [](const Task& task) { return task.process.empty(); });
+  }
+
+  // Offers the policy alone or, if `with_more`, together with a priority or with cuts.
+  bool offer_policy(Policy policy, bool with_more) {
+    const std::string change = fmt::format("use policy: {}", name_of(policy));
+    TaskSet changed = set_;
+    changed.policy = policy;
+    if (!with_more) return offer(change, std::move(changed));
+    Search further(changed, index_, judge_.options());
+    further.raise_priority();
+    if (further.found_.empty()) further.divide_others();
+    if (further.found_.empty()) return false;
+    found_.push_back(std::move(further.found_.front()));
+    found_.back().change.insert(0, change + ", and ");
+    return true;
+  }
+
+  // Offers the first policy that will do, since each asks more of the application than the last.
+  // An imported set starts on streams, where often no one change helps.
+  void change_policy() {
+    if (set_.policy == Policy::preemptive || !may_change_policy()) return;
+    for (const bool with_more : {false, true}) {
+      if (with_more && !found_.empty()) return;
+      if (set_.policy == Policy::streams && offer_policy(Policy::non_preemptive, with_more)) return;
+      if (offer_policy(Policy::preemptive, with_more)) return;
     }
+  }
+
+  void change_order() {
+    if (task_.partition) return;
     if (set_.policy == Policy::streams || std::ranges::any_of(set_.tasks, &Task::protect)) return;
     for (const Order order : {Order::priority, Order::edf}) {
       if (order == set_.order) continue;

@@ -161,6 +161,57 @@ tasks:
   CHECK(headroom(set).tasks[0].stages[0] == std::nullopt);
 }
 
+TEST_CASE("the headroom of many stages takes few analyses, and is that of a plain bisection") {
+  TaskSet set = parse(blocked);
+  set.tasks.pop_back();
+  set.tasks[1].stages.clear();
+  for (int i = 0; i < 60; ++i) {
+    set.tasks[1].stages.push_back(
+        {.name = std::to_string(i), .wcet = 20_us + 1_us * (i * 37 % 200)});
+  }
+  int analyses = 0;
+  const Headroom room = headroom(set, {.keep_going = [&] { return ++analyses > 0; }});
+  CHECK(analyses < 6 * 60);
+  for (std::size_t s = 0; s < 60; ++s) {
+    const auto plain = furthest_passing(1_us, 1_ms, [&](Duration scaled) {
+      TaskSet changed = set;
+      scale_times(changed.tasks[1].stages[s], ratio(scaled, 1_us));
+      return passes(changed);
+    });
+    CHECK(room.tasks[1].stages[s] == ratio(*plain, 1_us));
+  }
+}
+
+TEST_CASE("priorities and offsets that cannot help leave the time to the cuts") {
+  std::string text = R"(
+platform: ideal
+policy: non-preemptive
+tasks:
+  - {name: control, period: 2ms, deadline: 300us, arrival: periodic, stages: [{kernel: k, wcet: 100us}]}
+  - {name: long, period: 40ms, arrival: periodic, stages: [{kernel: k, wcet: 5ms}]}
+)";
+  for (int i = 0; i < 38; ++i) {
+    text += "  - {name: t" + std::to_string(i) +
+            ", period: 40ms, arrival: periodic, stages: [{kernel: k, wcet: 100us}]}\n";
+  }
+  int analyses = 0;
+  const Tuning tuning =
+      tune(parse(text.c_str()), {.keep_going = [&] { return ++analyses < 1'200; }});
+  CHECK(passes(tuning.set));
+}
+
+TEST_CASE("on streams, a remedy is the executor, with a cut if that is needed too") {
+  TaskSet set = parse(R"(
+platform: h100
+policy: streams
+tasks:
+  - {name: control, period: 2ms, deadline: 500us, stages: [{kernel: solve, wcet: 200us}]}
+  - {name: camera, period: 20ms, stages: [{kernel: net, wcet: 1ms}]})");
+  CHECK_CONTAINS(remedies(set, 0).at(0).change, "use policy: non-preemptive, and cut camera/net");
+  set.tasks[1].stages[0].wcet = 200_us;
+  CHECK(remedies(set, 0).at(0).change == "use policy: non-preemptive");
+}
+
 TEST_CASE("each remedy meets the deadline, and is a set that the reader accepts") {
   int offered = 0;
   for (int seed = 0; seed < 300; ++seed) {
