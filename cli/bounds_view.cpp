@@ -45,9 +45,9 @@ void print_tasks(const TaskSet& set, const Bounds& bounds) {
     if (task.best_effort) {
       table.add({task.name, "-", "-", "-", "best effort"});
     } else if (!worst) {
-      table.add({task.name, "none", display(task.deadline), "-", "NO BOUND"});
+      table.add({task.name, "none", display_given(task.deadline), "-", "NO BOUND"});
     } else {
-      table.add({task.name, display(*worst), display(task.deadline),
+      table.add({task.name, display(*worst), display_given(task.deadline),
                  display_down(task.deadline - *worst), *worst <= task.deadline ? "ok" : "MISS"});
     }
   }
@@ -61,7 +61,7 @@ void print_chains(const TaskSet& set, const Bounds& bounds) {
     const ChainBound& bound = bounds.chains[i];
     const char* verdict = meets_latency(chain, bound) ? "ok" : "MISS";
     table.add({chain.name, bound_text(bound.reaction), bound_text(bound.data_age),
-               chain.max_latency ? display(*chain.max_latency) : "-",
+               chain.max_latency ? display_given(*chain.max_latency) : "-",
                chain.max_latency ? verdict : "no limit"});
   }
   table.print();
@@ -84,14 +84,19 @@ void print_devices(const TaskSet& set) {
 
 // Tasks that share a reason share a line.
 void print_reasons(const TaskSet& set, const Bounds& bounds) {
+  constexpr std::size_t most_reasons = 8;
   std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+  std::vector<std::string> others;
   for (std::size_t i = 0; i < set.tasks.size(); ++i) {
     const TaskBound& bound = bounds.tasks[i];
     if (bound.worst || set.tasks[i].best_effort) continue;
     auto group = std::ranges::find(groups, bound.reason, [](const auto& of) { return of.first; });
-    if (group == groups.end()) group = groups.insert(group, {bound.reason, {}});
-    group->second.push_back(set.tasks[i].name);
+    if (group == groups.end() && groups.size() < most_reasons) {
+      group = groups.insert(group, {bound.reason, {}});
+    }
+    (group == groups.end() ? others : group->second).push_back(set.tasks[i].name);
   }
+  if (!others.empty()) groups.emplace_back("--json gives the reason for each", others);
   if (!groups.empty()) fmt::print("\n");
   for (const auto& [reason, names] : groups) {
     fmt::print("No bound for {}: {}{}\n", listed(names), reason, reason.ends_with('.') ? "" : ".");

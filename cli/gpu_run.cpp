@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "progress.hpp"
+#include "run_length.hpp"
 #include "takt/display.hpp"
 #include "takt/executor.hpp"
 #include "takt/recorder.hpp"
@@ -85,11 +86,6 @@ Recording GpuRunArguments::run(const TaskSet& set, const SpecArguments& specs) c
   if (!output.empty()) save_run(output, recording);
   if (failure) std::rethrow_exception(failure);
   return recording;
-}
-
-Duration default_duration(const TaskSet& set, Duration least) {
-  for (const Task& task : set.tasks) least = std::max(least, task.offset + task.period * 10);
-  return least;
 }
 
 }  // namespace takt::cli

@@ -22,7 +22,4 @@ struct GpuRunArguments {
   Recording run(const TaskSet& set, const SpecArguments& specs) const;
 };
 
-// `least`, or longer if every task needs it to have ten jobs.
-Duration default_duration(const TaskSet& set, Duration least);
-
 }  // namespace takt::cli

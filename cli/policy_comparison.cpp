@@ -20,7 +20,7 @@ std::string cell(const std::optional<Duration>& bound, bool met) {
 std::vector<std::string> task_row(const Task& task, std::size_t index,
                                   const std::vector<PolicyColumn>& columns) {
   if (task.best_effort) return {task.name, "best effort"};
-  std::vector<std::string> row{task.name, display(task.deadline)};
+  std::vector<std::string> row{task.name, display_given(task.deadline)};
   for (const PolicyColumn& column : columns) {
     if (column.set == nullptr) {
       row.emplace_back("-");
@@ -35,7 +35,7 @@ std::vector<std::string> task_row(const Task& task, std::size_t index,
 std::vector<std::string> chain_row(const Chain& chain, std::size_t index,
                                    const std::vector<PolicyColumn>& columns) {
   std::vector<std::string> row{"chain " + chain.name,
-                               chain.max_latency ? display(*chain.max_latency) : "-"};
+                               chain.max_latency ? display_given(*chain.max_latency) : "-"};
   for (const PolicyColumn& column : columns) {
     if (column.set == nullptr) {
       row.emplace_back("-");

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analysis_arguments.hpp"
+#include "bounds_view.hpp"
 #include "report/reports.hpp"
 #include "takt/error.hpp"
 
@@ -52,7 +53,12 @@ Exit run(Request& request) {
   if (to_output) fmt::print("{}", html_page(subjects));
   bool all_pass = true;
   for (Subject& subject : subjects) {
-    all_pass = subject.passes() && all_pass;
+    if (!subject.passes()) {
+      all_pass = false;
+      fmt::print(stderr, "takt: {}: {}\n", subject.set().name,
+                 subject.question == Question::bounds ? verdict_of(subject.set(), subject.bounds)
+                                                      : verdict_on_run(subject));
+    }
     reports.add(std::move(subject));
   }
   reports.write();

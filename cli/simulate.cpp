@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "command.hpp"
-#include "gpu_run.hpp"
 #include "progress.hpp"
 #include "report/reports.hpp"
 #include "run_json.hpp"
+#include "run_length.hpp"
 #include "run_output.hpp"
 #include "spec_arguments.hpp"
 #include "takt/display.hpp"

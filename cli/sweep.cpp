@@ -36,8 +36,8 @@ struct Request {
   std::string shapes = "none";
   std::string checkpoint;
   bool periodic = false;
-  std::uint64_t tasks = 8;
-  std::uint64_t stages = 1;
+  int tasks = 8;
+  int stages = 1;
   double from = 0.05;
   double to = 1;
   double step = 0.05;
@@ -106,8 +106,8 @@ Experiment experiment_of(const Request& request) {
   }
   Recipe recipe = request.recipe;
   recipe.platform = load_platform(request.platform);
-  recipe.tasks = static_cast<int>(std::min<std::uint64_t>(request.tasks, INT32_MAX));
-  recipe.stages = static_cast<int>(std::min<std::uint64_t>(request.stages, INT32_MAX));
+  recipe.tasks = request.tasks;
+  recipe.stages = request.stages;
   recipe.periods = named<Periods>(request.periods, "--periods");
   recipe.shapes = named<Shapes>(request.shapes, "--shapes");
   recipe.checkpoint = checkpoint_of(request.checkpoint, recipe.platform);

@@ -79,7 +79,7 @@ std::vector<std::string> remarks_on(const TaskSet& set, const TracedRun& traced,
     if (early == 0) continue;
     remarks.push_back(
         fmt::format("{} jobs of {} came sooner than its period of {} and its jitter allow.", early,
-                    task.name, display(task.period)));
+                    task.name, display_given(task.period)));
   }
   if (set.policy != Policy::streams) {
     remarks.emplace_back(

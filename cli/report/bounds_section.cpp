@@ -43,7 +43,7 @@ Markup bar(const Task& task, Duration bound, const std::vector<Term>& terms) {
   const Duration full = scaled_up(std::max(bound, task.deadline), 1.01);
   Markup svg;
   svg.add(R"(<svg class="bar" role="img" aria-label="{} against {}">)", display(bound),
-          display(task.deadline));
+          display_given(task.deadline));
   svg.add(R"(<rect class="slack" y="4" height="14" width="{:.2f}%"/>)",
           percent(task.deadline, full));
   Duration at;
@@ -64,7 +64,7 @@ Markup row(const Task& task, const TaskBound& bound, const Explanation& explanat
   if (task.best_effort) return html.add(R"(<td class="text" colspan="4">best effort</td></tr>)");
   const char* verdict = meets_deadline(task, bound) ? "" : "bad";
   html.add(R"(<td class="{}">{}</td><td>{}</td>)", verdict, bound_text(bound.worst),
-           display(task.deadline));
+           display_given(task.deadline));
   if (!bound.worst)
     return html.add(R"(<td></td><td class="text">No bound: {}</td></tr>)", bound.reason);
   return html.add(R"(<td class="{}">{}</td><td class="plot">{}</td></tr>)", verdict,

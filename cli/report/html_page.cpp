@@ -118,8 +118,8 @@ Markup policies_section(const Subject& subject) {
       head);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (set.tasks[i].best_effort) continue;
-    html.add("<tr><th>{}</th><td>{}</td>{}</tr>", set.tasks[i].name, display(set.tasks[i].deadline),
-             rows[i]);
+    html.add("<tr><th>{}</th><td>{}</td>{}</tr>", set.tasks[i].name,
+             display_given(set.tasks[i].deadline), rows[i]);
   }
   return html.add("<tr><th>schedulable</th><td></td>{}</tr></table>{}</section>", foot, refusals);
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "gpu_run.hpp"
+#include "run_length.hpp"
 #include "takt/recorder.hpp"
 #include "takt/simulator.hpp"
 
@@ -60,16 +60,6 @@ std::string verdict_on_run(const Subject& subject) {
   return text + (tested_every_bound(run, subject.bounds)
                      ? " No bound was exceeded."
                      : " Not every task was held against a bound.");
-}
-
-double cases_in(const TaskSet& set, const Plan& plan, Duration duration) {
-  double cases = 0;
-  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
-    const Duration each =
-        set.tasks[i].best_effort ? plan.cases_of(i).front().wcet : set.tasks[i].period;
-    cases += ratio(duration, each) * static_cast<double>(plan.tasks[i].case_count);
-  }
-  return cases;
 }
 
 Recording illustration(const TaskSet& set) {

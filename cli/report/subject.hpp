@@ -40,9 +40,6 @@ bool tested_every_bound(const Recording& run, const Bounds& bounds);
 // What the run's jobs showed, in a sentence or two.
 std::string verdict_on_run(const Subject& subject);
 
-// About how many cases a simulation of this length runs.
-double cases_in(const TaskSet& set, const Plan& plan, Duration duration);
-
 // A short simulation with every stage at its wcet, for a report on a spec alone.
 Recording illustration(const TaskSet& set);
 

@@ -32,4 +32,10 @@ std::string display_down(Duration time) {
   return rounded(time, false);
 }
 
+std::string display_given(Duration time) {
+  std::int64_t step = 1;
+  while (time.ns / step >= 10'000) step *= 10;
+  return rounded(time, time.ns % step >= step / 2);
+}
+
 }  // namespace takt

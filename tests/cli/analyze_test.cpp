@@ -41,6 +41,18 @@ TEST_CASE_FIXTURE(WithSpec, "analyze shows a table and a verdict that says what 
   CHECK_CONTAINS(run_takt({"analyze", spec, "--platform", "assumed"}).out, "rests on assumed");
 }
 
+TEST_CASE("analyze shows a deadline as it was given, and only so many reasons") {
+  std::string text = "platform: ideal\ntasks:\n";
+  for (int i = 0; i < 30; ++i) {
+    text +=
+        "  - {name: t" + std::to_string(i) + ", rate: 30Hz, stages: [{kernel: k, wcet: 9ms}]}\n";
+  }
+  const Scratch scratch;
+  const std::string out = run_takt({"analyze", scratch.write("overloaded.yaml", text)}).out;
+  CHECK_CONTAINS(out, "9 ms  33.33 ms");
+  CHECK_CONTAINS(out, "t15 and 14 more: --json gives the reason for each.");
+}
+
 TEST_CASE_FIXTURE(WithSpec, "analyze --json says which method gave the bounds") {
   const auto json = [&](const char* method) {
     return nlohmann::json::parse(run_takt({"analyze", spec, "--json", "--method", method}).out);

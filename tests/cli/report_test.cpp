@@ -130,7 +130,9 @@ TEST_CASE("JUnit fails exactly the tasks that may be late") {
   CHECK(run_takt({"report", file, "--junit", xml}).status == 0);
   CHECK_CONTAINS(text_of(xml),
                  R"(<testsuite name="&#60;b&#62;&#38;&#34;set" tests="3" failures="0")");
-  CHECK(run_takt({"report", file, "--policy", "non-preemptive", "--junit", xml}).status == 1);
+  const auto failed = run_takt({"report", file, "--policy", "non-preemptive", "--junit", xml});
+  CHECK(failed.status == 1);
+  CHECK_CONTAINS(failed.err, "Not schedulable");
   CHECK_CONTAINS(text_of(xml), R"(failures="1")");
   CHECK_CONTAINS(text_of(xml), R"(fast&#34;"><failure message="bound 5 ms, deadline 4.5 ms"/>)");
 }

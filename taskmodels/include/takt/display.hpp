@@ -14,4 +14,7 @@ std::string display(Duration time);
 // The same, rounded toward negative infinity: for slack and best cases.
 std::string display_down(Duration time);
 
+// The same, rounded to the nearest: for a period, a deadline or another time that the user gave.
+std::string display_given(Duration time);
+
 }  // namespace takt
