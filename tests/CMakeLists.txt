@@ -32,6 +32,9 @@ foreach(folder taskmodels analysis executor cli)
 endforeach()
 add_dependencies(test_cli takt)
 
+add_subdirectory(docs)
+add_subdirectory(fuzz)
+
 # Needs a card, so `./dev gpu-test` runs it and ctest does not.
 if(TAKT_HAS_CUDA)
   takt_suite(gpu)

@@ -42,5 +42,5 @@ fi
 
 cmake -S consumer -B made --log-level=WARNING "${options[@]}"
 cmake --build made --parallel "$(nproc)" >/dev/null
-made/container made/libcontrol.so made/libcamera.so | grep -x '120 runs'
+made/app made/libcontrol.so made/libcamera.so | grep -x '120 runs'
 if [ -n "$nvcc" ]; then made/cuda/first_program "$source/examples/first_program.yaml"; fi

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,9 +31,12 @@ Finished run_command(const std::vector<std::string>& words) {
   if (error != 0) throw std::runtime_error("cannot start " + words[0]);
 
   int status = 0;
-  waitpid(child, &status, 0);
+  rusage used{};
+  wait4(child, &status, 0, &used);
+  const auto time = [](timeval value) { return 1_s * value.tv_sec + 1_us * value.tv_usec; };
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          read_file(out, mebibytes(256)), read_file(err, mebibytes(256))};
+          read_file(out, mebibytes(256)), read_file(err, mebibytes(256)),
+          time(used.ru_utime) + time(used.ru_stime), kibibytes(used.ru_maxrss)};
 }
 
 Finished run_takt(std::vector<std::string> arguments) {

@@ -4,12 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "takt/size.hpp"
+#include "takt/time.hpp"
+
 namespace takt::testing {
 
 struct Finished {
   int status = -1;  // 128 + N if signal N ended it
   std::string out;
   std::string err;
+  Duration cpu_time;
+  Bytes peak_memory;  // at least this process's own
 };
 
 Finished run_command(const std::vector<std::string>& words);

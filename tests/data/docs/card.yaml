@@ -1,0 +1,3 @@
+# Stands in for a file from takt calibrate.
+base: h100
+handoff: 18us

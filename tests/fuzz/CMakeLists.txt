@@ -1,0 +1,22 @@
+# fuzz_<name>, from parsers/<name>.cpp. Only `./dev fuzz` links them, since libFuzzer needs clang;
+# any other build compiles them, so that they keep up with the libraries.
+add_library(takt_fuzz OBJECT harness.cpp ../support/paths.cpp)
+takt_configure(takt_fuzz)
+target_include_directories(takt_fuzz PUBLIC ..)
+target_compile_definitions(takt_fuzz PRIVATE TAKT_SOURCE_DIR="" TAKT_BIN_DIR="")
+target_link_libraries(takt_fuzz PUBLIC takt::taskmodels)
+
+add_custom_target(fuzzers)
+file(GLOB parsers CONFIGURE_DEPENDS parsers/*.cpp)
+foreach(source ${parsers})
+  get_filename_component(name ${source} NAME_WE)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  takt_configure(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE takt_fuzz)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
