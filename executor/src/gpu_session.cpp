@@ -173,7 +173,7 @@ class GpuSession : public Session {
     for (bool last = false; !last;) {
       last = coordinator_thread_.quitting();
       const bool closing = closing_;
-      take_triggers(arrival_of);
+      if (!closed) take_triggers(arrival_of);
       const Instant before = std::exchange(time, std::max(time, now()));
       if (before > Instant{}) longest_stall_ = std::max(longest_stall_, time - before);
       if (closing && !std::exchange(closed, true)) close(time);

@@ -37,17 +37,18 @@ std::optional<int> SlotRing::acquire() noexcept {
 }
 
 bool SlotRing::trigger(int slot, SensorTime sensed) noexcept {
-  if (!open_) {
-    give_back(slot);
-    return false;
+  if (open_) {
+    triggers_[slot] = {wall_now(), sensed, slot};
+    triggered_ |= bit(slot);
+    // If the ring has closed meanwhile, the coordinator may have had its last look.
+    if (open_ || (triggered_.fetch_and(~bit(slot)) & bit(slot)) == 0) return true;
   }
-  triggers_[slot] = {wall_now(), sensed, slot};
-  triggered_.fetch_or(bit(slot), std::memory_order_release);
-  return true;
+  give_back(slot);
+  return false;
 }
 
 std::span<const SlotRing::Trigger> SlotRing::take_triggers() noexcept {
-  if (triggered_.load(std::memory_order_relaxed) == 0) return {};
+  if (triggered_ == 0) return {};
   std::size_t count = 0;
   for (std::uint64_t left = triggered_.exchange(0, std::memory_order_acquire); left != 0;
        left &= left - 1) {
