@@ -4,6 +4,7 @@
 
 #include "command.hpp"
 #include "energy_view.hpp"
+#include "json_values.hpp"
 #include "table.hpp"
 #include "takt/error.hpp"
 #include "takt/power_file.hpp"
@@ -62,7 +63,7 @@ Json clock_json(const ClockPower& clock) {
           {"static_watts", clock.static_watts},
           {"pj_per_flop", clock.pj_per_flop},
           {"pj_per_byte", clock.pj_per_byte},
-          {"waiting_watts", clock.waiting_watts ? Json(*clock.waiting_watts) : Json()}};
+          {"waiting_watts", or_null(clock.waiting_watts)}};
 }
 
 void print_json(const PowerFit& fit, const PowerSample& worst) {

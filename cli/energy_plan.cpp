@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "energy_view.hpp"
+#include "json_values.hpp"
 #include "spec_arguments.hpp"
 #include "table.hpp"
 #include "takt/clock_plan.hpp"
@@ -170,10 +171,6 @@ void print(const TaskSet& set, const ClockPlan& plan) {
   print_bounds(set, choices);
   print_list("Problems", energy_problems(set, plan.per_stage->energy));
   print_list("Assumptions", assumptions_of(set, plan));
-}
-
-Json ns_or_null(const std::optional<Duration>& time) {
-  return time ? Json(time->ns) : Json();
 }
 
 Json choice_json(const TaskSet& set, const ClockPlan& plan,

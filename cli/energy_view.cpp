@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "json_values.hpp"
 #include "takt/devices.hpp"
 
 namespace takt::cli {
@@ -19,10 +20,6 @@ std::string with_prefix(double value, std::string_view unit) {
     if (value >= least) return fmt::format("{:.4g} {}{}", value / least, prefix, unit);
   }
   return fmt::format("{:.4g} µ{}", value * 1e6, unit);
-}
-
-Json or_null(const std::optional<double>& value) {
-  return value ? Json(*value) : Json();
 }
 
 }  // namespace

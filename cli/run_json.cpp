@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "json_values.hpp"
 #include "run_energy.hpp"
 #include "takt/names.hpp"
 
@@ -11,10 +12,6 @@ namespace takt::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json ns_or_null(const std::optional<Duration>& time) {
-  return time ? Json(time->ns) : Json();
-}
 
 Json breach_json(const Recording& run, const Plan& plan, const Breach& breach) {
   return {{"kind", name_of(breach.kind)},
@@ -60,7 +57,7 @@ Json energy_json(const RunEnergy& card) {
           {"joules", metered.joules},
           {"mean_watts", card.watts},
           {"most_celsius", metered.most_celsius > 0 ? Json(metered.most_celsius) : Json()},
-          {"modelled_watts", card.modelled_watts ? Json(*card.modelled_watts) : Json()}};
+          {"modelled_watts", or_null(card.modelled_watts)}};
 }
 
 Json run_json(const Recording& run, const Plan& plan) {

@@ -56,8 +56,8 @@ class Ledger {
     set_rates();
     add_work();
     add_waiting();
-    std::vector<double> leakage;
-    for (std::size_t d = 0; d < device_count(set_); ++d) leakage.push_back(settle(d));
+    std::vector<double> leakage(device_count(set_));
+    for (std::size_t d = 0; d < device_count(set_); ++d) leakage[d] = settle(d);
     for (const Entry& entry : entries_) {
       TaskEnergy& task = energy_.tasks[entry.task];
       task.dynamic_joules += entry.joules;

@@ -181,14 +181,15 @@ TEST_CASE("a card that switches clocks for each stage keeps the bounds of the sl
 }
 
 TEST_CASE("that card breaks them if checkpoints leave out the switches, or handoffs the clock") {
-  CHECK(attack([](TaskSet& told, const TaskSet& set) {
-          for (std::size_t t = 0; t < set.tasks.size(); ++t) {
-            for (std::size_t s = 0; s < set.tasks[t].stages.size(); ++s) {
-              auto& checkpoint = told.tasks[t].stages[s].checkpoint;
-              if (checkpoint) checkpoint = *set.tasks[t].stages[s].checkpoint * 2;
-            }
-          }
-        }).second > 0);
+  const auto without_switches = [](TaskSet& told, const TaskSet& set) {
+    for (std::size_t t = 0; t < set.tasks.size(); ++t) {
+      for (std::size_t s = 0; s < set.tasks[t].stages.size(); ++s) {
+        auto& checkpoint = told.tasks[t].stages[s].checkpoint;
+        if (checkpoint) checkpoint = *set.tasks[t].stages[s].checkpoint * 2;
+      }
+    }
+  };
+  CHECK(attack(without_switches).second > 0);
   CHECK(attack([](TaskSet& told, const TaskSet& set) { told.platform = set.platform; }).second > 0);
 }
 
