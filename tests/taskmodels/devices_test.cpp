@@ -1,5 +1,7 @@
 #include "takt/devices.hpp"
 
+#include <fmt/core.h>
+
 #include "support/check.hpp"
 #include "support/paths.hpp"
 #include "takt/plan.hpp"
@@ -114,9 +116,8 @@ TEST_CASE("data cannot reach another device without a copy") {
 TEST_CASE("the link takes the copies that could share an engine with a transfer, and no others") {
   std::string stages = "{transfer: x, size: 1MB, from: a, to: b}";
   for (const char* device : {"a", "b", "c"}) {
-    for (const std::string kind : {"upload", "download"}) {
-      stages +=
-          ", {" + kind + ": " + device + kind + ", size: 1B, after: [], device: " + device + "}";
+    for (const char* kind : {"upload", "download"}) {
+      stages += fmt::format(", {{{0}: {0}{1}, size: 1B, after: [], device: {1}}}", kind, device);
     }
   }
   const TaskSet set = read(rig, one_task(stages));
