@@ -14,7 +14,7 @@ endif()
 
 configure_package_config_file(cmake/takt-config.cmake.in takt-config.cmake
   INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(takt-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(takt-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/takt-config.cmake ${PROJECT_BINARY_DIR}/takt-config-version.cmake
   DESTINATION ${package_dir})
 
