@@ -51,22 +51,30 @@ std::string factor_text(const std::optional<double>& factor) {
   return fmt::format("{}{:g}x", *factor >= most_headroom ? "over " : "", *factor);
 }
 
+// A stage without a figure gets no row, so that a set far from passing does not list them all.
+void add_rows(const Task& task, const TaskHeadroom& room,
+              std::vector<std::vector<std::string>>& rows) {
+  const std::size_t first = rows.size();
+  for (std::size_t s = 0; s < task.stages.size(); ++s) {
+    if (room.stages[s]) rows.push_back({"", task.stages[s].name, factor_text(room.stages[s])});
+  }
+  if (rows.size() == first && room.shortest_period) rows.push_back({"", "", "-"});
+  if (rows.size() == first) return;
+  std::vector<std::string>& row = rows[first];
+  row.front() = task.name;
+  if (task.best_effort) return;
+  row.push_back(display_given(task.period));
+  row.push_back(room.shortest_period ? display(*room.shortest_period) : "-");
+}
+
 void print_headroom(const TaskSet& set, const Headroom& room) {
+  std::vector<std::vector<std::string>> rows;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) add_rows(set.tasks[i], room.tasks[i], rows);
+  if (room.together) rows.push_back({"all together", "", factor_text(room.together)});
+  if (rows.empty()) return;
   fmt::print("\nThe set passes with any one of these:\n\n");
   Table table("<<>>>", {"task", "stage", "wcet times", "period", "shortest period"});
-  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
-    const Task& task = set.tasks[i];
-    const auto& period = room.tasks[i].shortest_period;
-    for (std::size_t s = 0; s < task.stages.size(); ++s) {
-      std::vector<std::string> row{s == 0 ? task.name : "", task.stages[s].name,
-                                   factor_text(room.tasks[i].stages[s])};
-      if (s == 0 && !task.best_effort) {
-        row.insert(row.end(), {display(task.period), period ? display(*period) : "-"});
-      }
-      table.add(std::move(row));
-    }
-  }
-  table.add({"all together", "", factor_text(room.together)});
+  for (std::vector<std::string>& row : rows) table.add(std::move(row));
   table.print();
 }
 
@@ -89,6 +97,9 @@ void print_report(const Tuning& tuning, const Headroom& room) {
   print_bound_tables(tuning.set, tuning.bounds);
   print_headroom(tuning.set, room);
   fmt::print("\n{}\n", verdict_of(tuning.set, tuning.bounds));
+  if (!passes && tuning.set.policy != Policy::preemptive) {
+    fmt::print("tune keeps the policy, and --policy preemptive gives it more to change.\n");
+  }
 }
 
 // The file keeps the record, above all of pieces that nobody has measured yet.

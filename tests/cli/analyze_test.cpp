@@ -97,6 +97,15 @@ TEST_CASE_FIXTURE(WithSpec, "--witness writes the schedule of a miss, but never 
   CHECK(run_takt({"analyze", spec, "--witness", spec}).status == 2);
 }
 
+TEST_CASE_FIXTURE(WithSpec, "a tune that fails lists only what would pass, and the next policy") {
+  const Finished failed =
+      run_takt({"tune", spec, "--policy", "non-preemptive", "--change", "priorities"});
+  CHECK(failed.status == 1);
+  CHECK_CONTAINS(failed.out, "net");
+  CHECK(failed.out.find("solve") == std::string::npos);
+  CHECK_CONTAINS(failed.out, "--policy preemptive");
+}
+
 TEST_CASE_FIXTURE(WithSpec, "tune writes a spec that passes, and leaves its input unless asked") {
   const Finished done = run_takt({"tune", spec, "-o", scratch.path("tuned.yaml")});
   CHECK(done.status == 0);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "loop/sources.hpp"
 #include "tuning/edits.hpp"
 #include "tuning/judge.hpp"
 
@@ -67,12 +68,34 @@ class Margins {
   std::optional<Duration> shortest_period(std::size_t index) {
     const Task& task = set_.tasks[index];
     if (task.best_effort || task.released_by) return std::nullopt;
-    const auto found = furthest_passing(
-        passes_ ? task.period : task.period * 100, passes_ ? Duration{} : task.period,
-        [&](Duration period) {
-          return passes_with([&](TaskSet& set) { set_period(set, index, period); });
-        });
+    const auto holds = [&](Duration period) {
+      return passes_with([&](TaskSet& set) { set_period(set, index, period); });
+    };
+    const auto found = passes_ ? furthest_passing(task.period, Duration{}, holds)
+                               : furthest_passing(task.period * 100, task.period, holds);
     return judge_.stopped() ? std::nullopt : found;
+  }
+
+  // The same among the periods that divide the hyperperiod, for a set that passes.
+  std::optional<Duration> shortest_divisor(std::size_t index) {
+    constexpr std::int64_t most_tried = 100'000;
+    const Task& own = set_.tasks[index];
+    if (judge_.stopped() || own.best_effort || own.released_by) return std::nullopt;
+    std::vector<Source> sources;
+    for (const Task& task : set_.tasks) {
+      if (!task.best_effort) sources.push_back({.period = task.period});
+    }
+    const std::optional<Duration> span = hyperperiod(sources);
+    if (!span) return shortest_period(index);
+    const std::int64_t jobs = span->ns / own.period.ns;
+    std::vector<Duration> periods;
+    for (std::int64_t more = jobs; more < jobs + most_tried; ++more) {
+      if (span->ns % more == 0) periods.push_back({span->ns / more});
+    }
+    const auto found = furthest_passing(0, std::ssize(periods), [&](std::int64_t i) {
+      return passes_with([&](TaskSet& set) { set_period(set, index, periods[i]); });
+    });
+    return !found || judge_.stopped() ? std::nullopt : std::optional{periods[*found]};
   }
 
  private:
@@ -93,17 +116,23 @@ class Margins {
 
 Headroom headroom(const TaskSet& set, const TuneOptions& options) {
   Margins margins(set, options);
-  // Almost any other period gives a vast hyperperiod, on which each search would use its whole
-  // budget. So periods go by the bounds for any phasing, unless the set needs its offsets.
+  // Almost any other period gives a vast hyperperiod, on which the automatic search would use its
+  // whole budget and give up. So periods go by the bounds for any phasing or, if the set needs its
+  // offsets, keep the hyperperiod.
   const TuneOptions any_phasing{.method = Method::sporadic, .keep_going = options.keep_going};
   Margins sporadic(set, any_phasing);
-  Margins& periods = options.method == Method::automatic && sporadic.passes() ? sporadic : margins;
+  const bool needs_offsets = margins.passes() && !sporadic.passes();
+  const auto shortest_period = [&](std::size_t task) {
+    if (options.method == Method::exact) return margins.shortest_period(task);
+    if (needs_offsets) return margins.shortest_divisor(task);
+    return sporadic.shortest_period(task);
+  };
   Headroom room;
   room.together = margins.factor([](TaskSet& changed, double factor) {
     for (Task& task : changed.tasks) scale_times(task, factor);
   });
   for (std::size_t i = 0; i < set.tasks.size(); ++i) {
-    room.tasks.push_back({margins.stage_factors(i), periods.shortest_period(i)});
+    room.tasks.push_back({margins.stage_factors(i), shortest_period(i)});
   }
   return room;
 }

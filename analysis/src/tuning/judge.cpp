@@ -31,6 +31,12 @@ std::optional<Bounds> Judge::bounds(const TaskSet& set, Method method) {
 }
 
 double Judge::badness(const TaskSet& set) {
+  // The search of a periodic set only lowers the sporadic bounds, and costs far more.
+  const auto is_periodic = [](const Task& task) { return task.arrival == Arrival::periodic; };
+  if (options_.method == Method::automatic && std::ranges::all_of(set.tasks, is_periodic)) {
+    const auto quick = bounds(set, Method::sporadic);
+    if (quick && schedulable(set, *quick)) return 0;
+  }
   const auto found = bounds(set, options_.method);
   if (!found) return Judged{}.badness;
   double sum = 0;

@@ -78,12 +78,16 @@ void undo_what_is_not_needed(Judge& judge, const TaskSet& original, Judged& best
       TaskSet without = best.set;
       difference.undo(without);
       const double badness = judge.badness(without);
-      if (judge.stopped() || badness > best.badness) continue;
+      if (judge.stopped()) return;
+      if (badness > best.badness) continue;
       best = {std::move(without), badness};
       undone = true;
     }
   }
 }
+
+constexpr const char* undecided =
+    "it may not be needed: the search was stopped before it could tell";
 
 // What gets worse when the set loses one change.
 std::string harm_in(const TaskSet& without, const Bounds& tuned, Method method) {
@@ -101,7 +105,7 @@ std::string harm_in(const TaskSet& without, const Bounds& tuned, Method method) 
     if (meets_latency(without.chains[i], bounds->chains[i])) continue;
     return fmt::format("without it the chain {} is too slow", without.chains[i].name);
   }
-  return "it may not be needed: the search was stopped before it could tell";
+  return undecided;
 }
 
 }  // namespace
@@ -126,12 +130,15 @@ Tuning tune(const TaskSet& set, const TuneOptions& options) {
   tuning.set = std::move(best.set);
   tuning.bounds = analyze(tuning.set, {.method = options.method});
   for (const Difference& difference : differences(set, tuning.set)) {
-    TaskSet without = tuning.set;
-    difference.undo(without);
-    const std::string purpose = purpose_of(difference, set, options);
-    tuning.changes.push_back({difference.what, purpose.empty()
-                                                   ? harm_in(without, tuning.bounds, options.method)
-                                                   : purpose});
+    // Each reason costs an analysis, so past the time limit only the first few get one.
+    constexpr std::size_t always_explained = 8;
+    std::string why = purpose_of(difference, set, options);
+    if (why.empty() && (tuning.changes.size() < always_explained || judge.goes_on())) {
+      TaskSet without = tuning.set;
+      difference.undo(without);
+      why = harm_in(without, tuning.bounds, options.method);
+    }
+    tuning.changes.push_back({difference.what, why.empty() ? undecided : why});
   }
   return tuning;
 }

@@ -143,6 +143,20 @@ TEST_CASE("a search that is stopped at once changes nothing") {
   CHECK(tune(parse(blocked), {.keep_going = [] { return false; }}).set == parse(blocked));
 }
 
+TEST_CASE("past its time limit, tune gives only the first changes a reason") {
+  TaskSet set = parse(blocked);
+  set.tasks.pop_back();
+  set.tasks[1].period = set.tasks[1].deadline = 1_s;
+  for (int i = 0; i < 100; ++i)
+    set.tasks[1].stages.push_back({.name = std::to_string(i), .wcet = 1_ms});
+  int analyses = 0;
+  const Tuning tuning =
+      tune(set, {.knobs = {Knob::cuts}, .keep_going = [&] { return ++analyses < 30; }});
+  CHECK(passes(tuning.set));
+  CHECK_CONTAINS(tuning.changes.front().why, "without it control takes");
+  CHECK_CONTAINS(tuning.changes.back().why, "the search was stopped");
+}
+
 TEST_CASE("headroom is the growth that still passes, or the shrinking that would") {
   TaskSet set = parse(R"(
 platform: ideal
@@ -159,6 +173,18 @@ tasks:
   set.tasks[1].stages[0].wcet = 36_ms;
   CHECK(headroom(set).together == 0.5);
   CHECK(headroom(set).tasks[0].stages[0] == std::nullopt);
+}
+
+TEST_CASE("a set that needs its offsets is given periods that keep its hyperperiod") {
+  const TaskSet set = parse(R"(
+platform: ideal
+policy: non-preemptive
+tasks:
+  - {name: a, arrival: periodic, period: 6ms, deadline: 1ms, stages: [{kernel: k, wcet: 1ms}]}
+  - {name: b, arrival: periodic, period: 12ms, offset: 1ms, stages: [{kernel: k, wcet: 2ms}]})");
+  const Headroom room = headroom(set);
+  CHECK(room.tasks[0].shortest_period == 3_ms);
+  CHECK(room.tasks[1].shortest_period == 3_ms);
 }
 
 TEST_CASE("the headroom of many stages takes few analyses, and is that of a plain bisection") {
@@ -196,7 +222,7 @@ tasks:
   }
   int analyses = 0;
   const Tuning tuning =
-      tune(parse(text.c_str()), {.keep_going = [&] { return ++analyses < 1'200; }});
+      tune(parse(text.c_str()), {.keep_going = [&] { return ++analyses < 2'400; }});
   CHECK(passes(tuning.set));
 }
 
