@@ -38,6 +38,16 @@ class KinetoText {
     event("user_annotation", name, thread, at, length, "");
   }
 
+  // One frame of a network of 167 kernels that runs every 10 ms.
+  void network(int frame) {
+    range("frame", 10'000.0 * frame, 5'000);
+    for (int k = 0; k < 167; ++k) {
+      launch({.name = fmt::format("layer_{}", k % 23),
+              .at = 10'000.0 * frame + 20 * k,
+              .length = 5.0 + (frame + k) % 7});
+    }
+  }
+
   std::size_t size() const { return events_.size(); }
 
   std::string json(const std::string& card = "NVIDIA H100 80GB HBM3") const {
