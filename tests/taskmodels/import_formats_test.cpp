@@ -74,6 +74,8 @@ TEST_CASE("numbers beyond what a spec or 64 bits hold are bad input") {
   };
   const std::string vast_grid =
       of_event(R"("cat": "kernel", "args": {"grid": [4294967296, 4294967296]})");
+  const TaskSet no_grid = set_from(of_event(R"("cat": "kernel", "args": {"grid": [-1]})"));
+  CHECK(no_grid.tasks[0].stages[0].shape == Shape{});
   CHECK_THROWS_AS(set_from(vast_grid), InputError);
   CHECK_CONTAINS(refusal(vast_grid), "file: a time or size exceeds 64 bits");
   CHECK_CONTAINS(refusal(of_event(R"("cat": "gpu_memcpy", "args": {"bytes": 1e18})")),

@@ -144,7 +144,7 @@ class Review {
       std::size_t count = 0;
       for (const Frame& frame : activity.frames) {
         for (const Operation* operation : frame.operations) {
-          if (operation->blocks == 0 || first.at(operation->name) != operation) continue;
+          if (operation->blocks <= 0 || first.at(operation->name) != operation) continue;
           // A trace that starts late shows every kernel of its first frame as new.
           const bool first_traced = activity.warm_up.empty() && &frame == &activity.frames.front();
           if (first_traced && call_time(*operation) < 1_ms) continue;
