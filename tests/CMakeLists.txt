@@ -35,6 +35,14 @@ add_dependencies(test_cli takt)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
 
+# It defines the runtime's functions itself, so the linker takes none from the toolkit.
+if(TAKT_HAS_CUDA)
+  takt_suite(fake_cuda)
+  target_include_directories(test_fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/executor
+    ${PROJECT_SOURCE_DIR}/executor/src ${CUDAToolkit_INCLUDE_DIRS})
+  add_test(NAME fake_cuda COMMAND test_fake_cuda)
+endif()
+
 # Needs a card, so `./dev gpu-test` runs it and ctest does not.
 if(TAKT_HAS_CUDA)
   takt_suite(gpu)
