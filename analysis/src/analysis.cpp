@@ -16,9 +16,12 @@ namespace {
 enum class Family { loop, streams, pipeline };
 
 Family family_of(const TaskSet& set, const Plan& plan) {
-  const bool kernels_only = std::ranges::all_of(
-      set.tasks, [](const Task& task) { return is_kernel_sequence(task) && !task.released_by; });
-  if (!kernels_only || plan.resources.size() != 1) return Family::pipeline;
+  if (plan.resources.size() != 1) return Family::pipeline;
+  for (std::size_t i = 0; i < set.tasks.size(); ++i) {
+    const Task& task = set.tasks[i];
+    if (plan.tasks[i].route == Route::clock) continue;
+    if (!is_kernel_sequence(task) || task.released_by) return Family::pipeline;
+  }
   if (plan.resources.front().policy != Policy::streams) return Family::loop;
   // The analysis of streams knows one card, and the pipeline's gives it each in turn.
   return set.platform.devices.empty() ? Family::streams : Family::pipeline;

@@ -15,10 +15,9 @@ namespace {
 
 constexpr std::size_t max_cases = 1'000'000;
 
-Route route_of(const Task& task, const Resource& first) {
-  if (!is_kernel_sequence(task)) return Route::hosted;
+Route route_of_sequence(const Task& task, const Resource& gpu) {
   const bool host_releases =
-      first.policy == Policy::streams || task.release == Release::trigger || task.released_by;
+      gpu.policy == Policy::streams || task.release == Release::trigger || task.released_by;
   if (!host_releases) return Route::clock;
   // The next best-effort job starts when the host has seen the one before it end.
   return task.best_effort ? Route::hosted : Route::posted;
@@ -107,22 +106,37 @@ class Lowering {
   }
 
   void add_task(std::size_t index) {
+    PlannedTask& planned = plan_.tasks.emplace_back();
+    planned.first_case = plan_.cases.size();
+    if (is_kernel_sequence(set_.tasks[index])) {
+      add_sequence(index, planned);
+    } else {
+      add_graph(index, planned);
+    }
+    planned.case_count = plan_.cases.size() - planned.first_case;
+  }
+
+  void add_sequence(std::size_t index, PlannedTask& planned) {
+    const auto resources = map_.of_task(index);
+    planned.route = route_of_sequence(set_.tasks[index], map_.resources[resources.front()]);
+    for (std::size_t s = 0; s < resources.size(); ++s) add_stage(index, s, resources[s], s > 0);
+    Segment& segment = planned.segments.emplace_back();
+    segment.first_case = planned.first_case;
+    segment.case_count = plan_.cases.size() - planned.first_case;
+  }
+
+  void add_graph(std::size_t index, PlannedTask& planned) {
     const Task& task = set_.tasks[index];
     const auto resources = map_.of_task(index);
-    PlannedTask& planned = plan_.tasks.emplace_back();
-    planned.route = route_of(task, map_.resources[resources.front()]);
-    planned.first_case = plan_.cases.size();
-
-    const bool sequence = is_kernel_sequence(task);
-    std::vector<std::size_t> segment_of;  // by stage; a sequence has only the one
-    std::vector<std::size_t> successors(sequence ? 0 : task.stages.size());
+    planned.route = Route::hosted;
+    std::vector<std::size_t> segment_of;  // by stage
+    std::vector<std::size_t> successors(task.stages.size());
     for (std::size_t s = 0; s < successors.size(); ++s) {
       for (const std::size_t before : predecessors(task, s)) ++successors[before];
     }
     for (std::size_t s = 0; s < task.stages.size(); ++s) {
-      const bool continues =
-          s > 0 && (sequence || (resources[s] == resources[s - 1] && successors[s - 1] == 1 &&
-                                 predecessors(task, s) == std::vector{s - 1}));
+      const bool continues = s > 0 && resources[s] == resources[s - 1] && successors[s - 1] == 1 &&
+                             predecessors(task, s) == std::vector{s - 1};
       if (!continues) {
         Segment& segment = planned.segments.emplace_back();
         segment.first_case = plan_.cases.size();
@@ -130,11 +144,10 @@ class Lowering {
           segment.after.push_back(segment_of[before]);
         }
       }
-      if (!sequence) segment_of.push_back(planned.segments.size() - 1);
+      segment_of.push_back(planned.segments.size() - 1);
       add_stage(index, s, resources[s], continues);
       planned.segments.back().case_count = plan_.cases.size() - planned.segments.back().first_case;
     }
-    planned.case_count = plan_.cases.size() - planned.first_case;
   }
 
   void add_stage(std::size_t task, std::size_t index, std::size_t resource, bool continues) {
@@ -163,12 +176,14 @@ class Lowering {
   void add_kernel(Case whole, const Stage& stage, bool continues) {
     const Task& task = set_.tasks[whole.task];
     const Policy policy = map_.resources[whole.resource].policy;
-    const double factor = traffic_of(whole.task, whole.first_stage) *
-                          partition_slowdown(set_, task, stage).contended *
-                          device_slowdown(set_, task, stage);
+    double factor = traffic_of(whole.task, whole.first_stage);
+    if (task.partition) factor *= partition_slowdown(set_, task, stage).contended;
+    if (card_of(whole).speed != 1) {
+      factor *= device_slowdown(set_, task, stage);
+      // A device's speed is the least that it has, and says nothing of how quick it can be.
+      whole.bcet = {};
+    }
     whole.wcet = slowed(stage.wcet, factor);
-    // A device's speed is the least that it has, and says nothing of how quick it can be.
-    if (card_of(whole).speed != 1) whole.bcet = {};
     if (policy == Policy::streams) return plan_.cases.push_back(whole);
     if (stage.launch == Launch::host) {
       whole.on_host = true;

@@ -98,9 +98,8 @@ std::optional<std::string> piece_that_never_fits(const TaskSet& set, const Plan&
 std::vector<std::string> loop_assumptions(const TaskSet& set, const Plan& plan) {
   std::vector<std::string> sentences;
   if (std::ranges::none_of(plan.resources, under_loop)) return sentences;
-  const std::vector<bool> used = devices_in_use(set);
-  for (std::size_t device = 0; device < used.size(); ++device) {
-    if (used[device]) note_card(set, platform_of(set, device), sentences);
+  for (const Resource& resource : plan.resources) {
+    if (under_loop(resource)) note_card(set, platform_of(set, resource.device), sentences);
   }
   note_uncut_stages(set, sentences);
   note_protection(set, plan, sentences);

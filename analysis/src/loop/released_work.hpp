@@ -63,8 +63,7 @@ class ReleasedWork {
     if (time > horizon_) list_near();
     std::int64_t quiet_until = horizon_;
     std::int64_t added = 0;
-    for (std::size_t i = 0; i < listed_; ++i) {
-      const std::uint32_t index = near_[i];
+    for (const std::uint32_t index : std::span{near_}.first(listed_)) {
       Count& count = counts_[index];
       const Source& source = sources_[index];
       // Whether a source releases is a coin toss to a branch predictor, so this is arithmetic.

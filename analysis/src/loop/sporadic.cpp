@@ -26,7 +26,7 @@ std::optional<std::string> stuck_piece(const TaskSet& set, const Plan& plan, std
 void check_backlog(const TaskSet& set, const Plan& plan, std::size_t index, Bounds& bounds) {
   const Task& task = set.tasks[index];
   const TaskBound& bound = bounds.tasks[index];
-  if (plan.tasks[index].route != Route::posted || !bound.worst) return;
+  if (!bound.worst) return;
   const Resource& gpu = plan.resources.front();
   const Duration crossing = crossing_time(set, gpu);
   constexpr int queued = max_open_grants - 1;
@@ -88,7 +88,9 @@ Bounds sporadic_bounds(const TaskSet& set, const Plan& plan) {
     const auto stuck = any_protected ? stuck_piece(set, plan, i) : std::nullopt;
     bound.reason = stuck ? *stuck : why_unbounded(all[i], supply, "the GPU");
   }
-  for (std::size_t i = 0; i < all.size(); ++i) check_backlog(set, plan, i, bounds);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (plan.tasks[i].route == Route::posted) check_backlog(set, plan, i, bounds);
+  }
   if (coarse > 0) {
     bounds.assumptions.push_back(
         fmt::format("Busy windows are too long to examine in full, so {} of the bounds come from a "

@@ -96,6 +96,7 @@ ChainBound chain_bound(const TaskSet& set, const Chain& chain,
 }
 
 std::vector<std::string> chain_assumptions(const TaskSet& set) {
+  if (set.chains.empty()) return {};
   bool sporadic = false;
   bool retries = false;
   for (std::size_t i = 0; i < set.tasks.size(); ++i) {
