@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "support/adversary.hpp"
 #include "takt/chain_meter.hpp"
@@ -62,17 +63,6 @@ class Meter : public ChainMeter {
   bool any_failed_ = false;
 };
 
-Extremes run(const TaskSet& set, const Plan& plan, Method method, const Scenario& scenario) {
-  Duration duration{};
-  for (const Task& task : set.tasks) {
-    const int periods = set.chains.empty() && task.arrival == Arrival::sporadic ? 2 : 5;
-    duration = std::max(duration, task.offset + task.jitter + task.period * periods);
-  }
-  Meter meter(set, Instant{} + duration, method);
-  simulate(set, plan, scenario, duration, meter);
-  return std::move(meter).extremes();
-}
-
 // A set with what the analysis says of it.
 struct Target {
   Target(TaskSet of, const Attack& how)
@@ -82,6 +72,18 @@ struct Target {
       limits.push_back(chain.reaction);
       limits.push_back(chain.data_age);
     }
+  }
+
+  Extremes run(const Scenario& scenario, int periods) const {
+    Duration duration{};
+    for (const Task& task : set.tasks) {
+      const int to_settle = set.chains.empty() && task.arrival == Arrival::sporadic ? 0 : 3;
+      duration =
+          std::max(duration, task.offset + task.jitter + task.period * (periods + to_settle));
+    }
+    Meter meter(set, Instant{} + duration, bounds.method);
+    simulate(set, plan, scenario, duration, meter);
+    return std::move(meter).extremes();
   }
 
   // "" if the run kept within every bound.
@@ -94,6 +96,17 @@ struct Target {
                          task ? set.tasks[i].name : "a chain", seen.worst[i].ns, limits[i]->ns);
     }
     return {};
+  }
+
+  // The share of the delay that the bound allows. With the victim's own work counted too, a climb
+  // would only make that longer.
+  double height_of(std::size_t victim, const Extremes& seen) const {
+    Duration own{};
+    if (victim < set.tasks.size()) {
+      for (const Case& of : plan.cases_of(victim)) own += of.wcet;
+    }
+    if (own >= *limits[victim]) own = {};
+    return ratio(seen.worst[victim] - own, *limits[victim] - own);
   }
 
   TaskSet set;
@@ -116,9 +129,9 @@ class Climb {
 
   // Returns what the run broke, or "".
   std::string step() {
-    if (how_.varies_set && height_ > 0 && dice_.one_in(4)) return change_set();
+    if (how_.varies_set && has_run() && dice_.one_in(4)) return change_set();
     Adversary next = adversary_;
-    for (bool more = height_ >= 0; more; more = dice_.one_in(2)) {
+    for (bool more = has_run(); more; more = dice_.one_in(2)) {
       next.mutate(target_.set, seen_.events, dice_);
     }
     if (climbs(target_, next)) adversary_ = std::move(next);
@@ -126,6 +139,8 @@ class Climb {
   }
 
  private:
+  bool has_run() const { return !seen_.worst.empty(); }
+
   std::string change_set() {
     TaskSet set = target_.set;
     vary(set, dice_);
@@ -136,10 +151,10 @@ class Climb {
 
   bool climbs(const Target& target, const Adversary& adversary) {
     if (!target.limits[victim_]) return false;
-    Extremes seen = run(target.set, target.plan, target.bounds.method, adversary);
+    Extremes seen = target.run(adversary, how_.periods);
     broken_ = target.broken_by(seen);
     if (!broken_.empty()) broken_ += ", in\n" + to_yaml(target.set);
-    const double height = ratio(seen.worst[victim_], *target.limits[victim_]);
+    const double height = target.height_of(victim_, seen);
     if (height < height_) return false;
     height_ = height;
     seen_ = std::move(seen);
@@ -152,11 +167,9 @@ class Climb {
   Target target_;
   Adversary adversary_;
   Extremes seen_;
-  double height_ = -1;  // the victim's worst, as a share of its bound
+  double height_ = std::numeric_limits<double>::lowest();
   std::string broken_;
 };
-
-}  // namespace
 
 void attack(const TaskSet& set, std::uint64_t seed, const Attack& how, Tally& tally) {
   Dice dice(mix(seed));
@@ -169,7 +182,9 @@ void attack(const TaskSet& set, std::uint64_t seed, const Attack& how, Tally& ta
   }
   if (victims.empty()) return;
   ++tally.sets;
-  Climb climb(std::move(target), victims[dice.from(0, std::ssize(victims) - 1)], how, dice);
+  const std::size_t victim = victims[dice.from(0, std::ssize(victims) - 1)];
+  tally.chains += victim >= set.tasks.size() ? 1 : 0;
+  Climb climb(std::move(target), victim, how, dice);
   // A set whose victim ends up just short of its bound gets as many runs again.
   for (int i = 0; i < how.runs || (i < 2 * how.runs && climb.height() > 0.9); ++i) {
     ++tally.runs;
@@ -180,6 +195,18 @@ void attack(const TaskSet& set, std::uint64_t seed, const Attack& how, Tally& ta
   }
   tally.close += climb.height() >= 0.9 ? 1 : 0;
   tally.reached += climb.height() == 1 ? 1 : 0;
+}
+
+}  // namespace
+
+Tally attack_sets(std::int64_t count, std::uint64_t seed,
+                  const std::function<TaskSet(std::uint64_t)>& make, const Attack& how) {
+  Tally tally;
+  for (std::int64_t i = 0; tally.sets < count && i < 4 * count; ++i) {
+    const std::uint64_t own = draw(seed, i) >> 24U;
+    attack(make(own), own, how, tally);
+  }
+  return tally;
 }
 
 Duration worst_found(const TaskSet& set, std::size_t task, int runs) {

@@ -12,6 +12,7 @@ namespace takt::testing {
 
 struct Attack {
   int runs = 24;           // for each set
+  int periods = 2;         // that a run lasts, of the longest; more for chains and periodic tasks
   bool varies_set = true;  // or only the scenario
   std::function<Bounds(const TaskSet&)> bounds = [](const TaskSet& set) { return analyze(set); };
 };
@@ -19,13 +20,17 @@ struct Attack {
 struct Tally {
   std::int64_t sets = 0;  // that had a bound to attack
   std::int64_t runs = 0;
-  std::int64_t close = 0;    // sets whose victim came within a tenth of its bound
-  std::int64_t reached = 0;  // and to the nanosecond
+  std::int64_t chains = 0;   // sets whose victim was one
+  std::int64_t close = 0;    // sets whose victim met nine tenths of the delay that its bound allows
+  std::int64_t reached = 0;  // and all of it, to the nanosecond
   std::int64_t broken = 0;
   std::string first_break{};  // what was exceeded, and the set
 };
 
-void attack(const TaskSet& set, std::uint64_t seed, const Attack& how, Tally& tally);
+// `make` is given seeds until `count` of its sets have had a bound, or four times as many were
+// tried.
+Tally attack_sets(std::int64_t count, std::uint64_t seed,
+                  const std::function<TaskSet(std::uint64_t)>& make, const Attack& how = {});
 
 // The longest response of one task that a climb finds in this many runs.
 Duration worst_found(const TaskSet& set, std::size_t task, int runs);

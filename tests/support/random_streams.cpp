@@ -13,17 +13,20 @@ T pick(Dice& dice, const std::array<T, Count>& from) {
   return from[dice.from(0, Count - 1)];
 }
 
+void remove_overheads(Platform& platform) {
+  platform.launch_latency = platform.launch_cost = platform.block_dispatch = {};
+  platform.signal_latency = {};
+  platform.stream_gap = platform.kernel_gap = platform.wave_gap = 10_ns;
+  platform.compute_slowdown = platform.half_full_slowdown = platform.unshaped_slowdown = 1;
+  platform.lone_block_slowdown = 1;
+}
+
 Platform small_card(Dice& dice) {
   Platform platform = *preset_platform("h100");
   platform.sms = static_cast<int>(dice.from(1, 12));
   platform.stream_levels = static_cast<int>(dice.from(0, 4));
   platform.spreads_blocks = !dice.one_in(4);
-  if (dice.one_in(2)) {
-    platform.launch_latency = platform.launch_cost = platform.block_dispatch = {};
-    platform.stream_gap = platform.kernel_gap = platform.wave_gap = 10_ns;
-    platform.compute_slowdown = platform.half_full_slowdown = platform.unshaped_slowdown = 1;
-    platform.lone_block_slowdown = 1;
-  }
+  if (dice.one_in(2)) remove_overheads(platform);
   platform.own_slice = dice.from(50_us, 400_us);
   platform.process_switch = dice.from(0_us, 10_us);
   platform.time_slice = dice.from(20_us, 400_us);
@@ -75,6 +78,35 @@ void add_features(Dice& dice, Task& task, bool processes) {
   if (dice.one_in(12)) task = {.name = task.name, .best_effort = true, .stages = task.stages};
 }
 
+// The last task has long blocks. The others have chains of brief kernels that let a few of those
+// in, and then cannot use the room that they leave.
+void waste_waves(TaskSet& set, Dice& dice) {
+  const auto load = static_cast<Load>(dice.from(1, 3));
+  const auto kernel = [&](std::size_t index, int threads, int kib, Duration wave, int waves) {
+    Stage stage{.name = "k" + std::to_string(index), .wcet = wave * waves, .load = load};
+    if (dice.one_in(6)) stage.load = static_cast<Load>(dice.from(0, 3));
+    stage.shape = {
+        .threads = threads, .shared_memory = kibibytes(kib), .registers = 24, .block_time = wave};
+    stage.shape.blocks = waves * set.platform.sms * occupancy(set.platform, {}, stage).most;
+    return stage;
+  };
+  for (Task& task : set.tasks) {
+    task.stages.clear();
+    task.priority = static_cast<int>(dice.from(1, 2));
+    task.deadline = task.period = dice.from(20_ms, 30_ms);
+    for (std::int64_t pairs = dice.from(1, 3); pairs > 0; --pairs) {
+      const int leaves_room = pick(dice, std::array{640, 768, 896});
+      const int kib = pick(dice, std::array{0, 100, 100, 200});
+      task.stages.push_back(kernel(task.stages.size(), leaves_room, 0, dice.from(5_us, 40_us), 1));
+      task.stages.push_back(kernel(task.stages.size(), 1024, kib, dice.from(5_us, 40_us), 1));
+    }
+  }
+  Task& bulk = set.tasks.back();
+  bulk.priority = 0;
+  bulk.stages = {kernel(0, pick(dice, std::array{128, 256, 512}), 0, dice.from(300_us, 1_ms),
+                        static_cast<int>(dice.from(1, 3)))};
+}
+
 }  // namespace
 
 TaskSet random_streams(std::uint64_t seed, const RandomStreamOptions& options) {
@@ -104,6 +136,22 @@ TaskSet random_streams(std::uint64_t seed, const RandomStreamOptions& options) {
     }
     if (!options.plain) add_features(dice, task, processes);
   }
+  return set;
+}
+
+TaskSet bare_streams(std::uint64_t seed) {
+  Dice dice(~seed);
+  Platform platform = *preset_platform("h100");
+  platform.sms = static_cast<int>(dice.from(1, 6));
+  remove_overheads(platform);
+  TaskSet set = random_streams(seed, {.platform = platform, .plain = true});
+  set.tasks.resize(std::min<std::size_t>(set.tasks.size(), 3));
+  const Duration longest = std::ranges::max(set.tasks, {}, &Task::period).period;
+  for (Task& task : set.tasks) {
+    task.period = std::max(task.period, scaled_up(longest, 0.4));
+    if (dice.one_in(4)) task.stages.front().load = static_cast<Load>(dice.from(0, 3));
+  }
+  if (dice.one_in(2)) waste_waves(set, dice);
   return set;
 }
 

@@ -1,6 +1,8 @@
 #include "pipeline/holistic.hpp"
 
 #include "pipeline/excerpt.hpp"
+#include "streams/streams.hpp"
+#include "takt/devices.hpp"
 
 namespace takt::pipeline {
 namespace {
@@ -75,6 +77,7 @@ Bounds on_streams(const Model& model, std::span<const Lateness> lateness, std::s
   Excerpt excerpt(model, resource);
   std::vector<std::size_t> place(model.visits.size());  // in the excerpt
   std::size_t added = 0;
+  const Duration stall = launch_stall(platform_of(model.set, model.plan.resources[resource].device));
   for (const std::size_t v : model.visitors[resource]) {
     const std::vector<std::size_t> batch = batch_of(model, v);
     if (batch.front() != v) continue;
@@ -82,7 +85,9 @@ Bounds on_streams(const Model& model, std::span<const Lateness> lateness, std::s
     ++added;
     const Task& task = model.set.tasks[model.visits[v].task];
     const std::vector<std::size_t> visits = with_those_ahead(model, batch);
-    const Arrivals arrivals = arrivals_of(model, lateness, v);
+    Arrivals arrivals = arrivals_of(model, lateness, v);
+    // A task's own jitter has the host's stall in it, but the lateness of other work does not.
+    if (task.released_by || !model.visits[v].after.empty()) arrivals.jitter += stall;
     excerpt.add({.name = task.name,
                  .period = arrivals.separation,
                  .deadline = task.deadline,

@@ -11,6 +11,13 @@ constexpr int most_steps = 20'000;
 // Long-run demand is judged over this many of the longest period.
 constexpr double long_run_periods = 2'000;
 
+// Of what obstacles can do to some own kernels.
+struct Limits {
+  double kernels = 0;
+  double units = 0;
+  Duration time{};
+};
+
 class Demand {
  public:
   Demand(const Account& account, Responses responses) : account_(account), responses_(responses) {}
@@ -18,16 +25,22 @@ class Demand {
   // The most time that `jobs` own jobs and all else can fill in a window of this length.
   Duration in(std::int64_t jobs, Duration length, Breakdown* parts = nullptr) const {
     const Stream& own = *account_.own;
-    const double kernels = static_cast<double>(jobs) * static_cast<double>(own.kernel_runs());
-    Duration total = times(account_.own_cost + own.gaps, static_cast<double>(jobs));
-    for (const Rival& rival : account_.rivals) {
+    const auto count = static_cast<double>(jobs);
+    const double kernels = count * static_cast<double>(own.kernel_runs());
+    Duration total = times(account_.own_cost + own.gaps, count);
+    for (const Cost& rival : account_.rivals) {
+      if (is_own(*rival.stream)) continue;
       Duration time = work_of(rival, length);
-      if (rival.per_own_kernel) time = std::min(time, times(*rival.per_own_kernel, kernels));
+      if (account_.once_if_level && rival.stream->level == own.level) {
+        time = std::min(time, times(rival.per_kernel, kernels));
+      }
       if (parts != nullptr) parts->rivals.push_back({rival.stream, 0, time});
       total += time;
     }
-    total += worst_of(account_.blocking, kernels, length, parts ? &parts->blocking : nullptr);
-    total += worst_of(account_.starving, kernels, length, parts ? &parts->starving : nullptr);
+    total += worst_of(account_.blocking, {kernels, kernels, endless}, length,
+                      parts ? &parts->blocking : nullptr);
+    const Limits starved{kernels, count * own.exposure, times(own.starvation, count)};
+    total += worst_of(account_.starving, starved, length, parts ? &parts->starving : nullptr);
 
     if (account_.absence.length == Duration{}) return total;
     // A process that runs out of work loses the rest of its turn.
@@ -39,7 +52,7 @@ class Demand {
 
   bool outgrows_time() const {
     Duration longest = *account_.own->period;
-    for (const Rival& rival : account_.rivals) {
+    for (const Cost& rival : account_.rivals) {
       longest = std::max(longest, rival.stream->period.value_or(Duration{}));
     }
     const Duration length = std::min(times(longest, long_run_periods), times(endless, 0.5));
@@ -47,36 +60,44 @@ class Demand {
   }
 
  private:
+  // The other segments of a pipeline never overlap this one, but a busy period can hold them.
+  bool is_own(const Stream& stream) const {
+    return account_.argument == Argument::busy_period ? &stream == account_.own
+                                                      : stream.owner == account_.own->owner;
+  }
+
   // A busy period begins with nothing pending. Any other window can begin in the middle of a job.
-  Duration work_of(const Rival& rival, Duration length) const {
+  Duration work_of(const Cost& rival, Duration length) const {
     const Stream& stream = *rival.stream;
-    if (rival.per_job == Duration{}) return {};
     if (account_.argument == Argument::busy_period) {
-      return times(rival.per_job,
+      return times(rival.per_job + stream.gaps,
                    static_cast<double>(ceil_div(length + stream.jitter, *stream.period)));
     }
+    if (rival.per_job == Duration{}) return {};
     const std::optional<Duration>& response = responses_[stream.task];
     if (!response) return endless;
     const Duration reach = length + *response - std::min(*response, rival.per_job);
+    if (reach < *stream.period) return std::min(rival.per_job, reach);
     const std::int64_t whole = floor_div(reach, *stream.period);
     return times(rival.per_job, static_cast<double>(whole)) +
            std::min(rival.per_job, reach - *stream.period * whole);
   }
 
-  Duration worst_of(const std::vector<Obstacle>& obstacles, double kernels, Duration length,
+  Duration worst_of(std::span<const Obstacle> obstacles, Limits limits, Duration length,
                     std::vector<Share>* shares) const {
     Duration total{};
-    double room = kernels;
+    double room = limits.units;
     for (const Obstacle& obstacle : obstacles) {
-      if (room <= 0) break;
-      double units = std::min(room, kernels * obstacle.per_kernel);
+      if (room <= 0 || total == limits.time) break;
+      if (is_own(*obstacle.stream)) continue;
+      double units = std::min(room, limits.kernels * obstacle.per_kernel);
       if (const std::optional<Duration>& response = responses_[obstacle.stream->task]) {
         const std::int64_t jobs = ceil_div(length + *response, *obstacle.stream->period);
         units = std::min(units, static_cast<double>(jobs) * obstacle.per_job);
       }
-      const Duration time = times(obstacle.time, units);
+      const Duration time = std::min(times(obstacle.time, units), limits.time - total);
       if (shares != nullptr) shares->push_back({obstacle.stream, obstacle.case_index, time});
-      total = std::min(endless, total + time);
+      total += time;
       room -= units;
     }
     return total;
@@ -86,31 +107,79 @@ class Demand {
   Responses responses_;
 };
 
+// Follows a window job by job. A later job never ends sooner, so where jitter bunches many jobs up,
+// the end of one can rule out all those that were skipped before it.
+class WindowSearch {
+ public:
+  WindowSearch(const Account& account, Responses responses, Duration limit, Progress& progress)
+      : account_(account),
+        own_(*account.own),
+        demand_(account, responses),
+        limit_(limit),
+        progress_(progress) {}
+
+  std::optional<Window> run() {
+    std::optional<Window> last = window_of(1, progress_.first_length);
+    // A window that begins at a release holds no other job of a task that the host paces.
+    if (!last || (own_.one_at_a_time && account_.argument != Argument::busy_period)) return last;
+    Window worst = *last;
+    std::int64_t jobs = 1;
+    for (bool open = last->response > *own_.period; open;) {
+      jobs = skip_harmless(jobs, worst.response);
+      last = window_of(++jobs, last->length);
+      if (!last) return std::nullopt;
+      if (last->response > worst.response) worst = *last;
+      open = last->response > *own_.period;
+    }
+    return worst;
+  }
+
+ private:
+  // Passes over jobs that all end before the first of them would respond later than `worst`. It stops
+  // once they are as many as that response spans, by when the window has closed.
+  std::int64_t skip_harmless(std::int64_t jobs, Duration worst) {
+    const std::int64_t enough = floor_div(worst, *own_.period);
+    for (std::int64_t stride = 2; stride > 1 && stride <= 2 * enough && ++steps_ < most_steps;) {
+      const Duration allowed = worst - own_.jitter + *own_.period * jobs;
+      const bool harmless = allowed < endless && demand_.in(jobs + stride, allowed) <= allowed;
+      if (harmless) jobs += stride;
+      stride = harmless ? 2 * stride : stride / 2;
+    }
+    return jobs;
+  }
+
+  // `length` is not above the result.
+  std::optional<Window> window_of(std::int64_t jobs, Duration length) {
+    while (++steps_ < most_steps) {
+      const Duration filled = demand_.in(jobs, length);
+      // Most windows close at once, so only the others are checked for overload.
+      if (filled >= endless || (++exact_steps_ == 16 && demand_.outgrows_time())) break;
+      const Duration response = filled + own_.jitter - *own_.period * (jobs - 1);
+      progress_.response = std::max(progress_.response, response);
+      if (jobs == 1) progress_.first_length = std::max(length, filled);
+      if (response > limit_) return std::nullopt;
+      if (filled <= length) return Window{response, jobs, length};
+      length = filled;
+    }
+    progress_.response = endless + 1_ns;
+    return std::nullopt;
+  }
+
+  const Account& account_;
+  const Stream& own_;
+  Demand demand_;
+  Duration limit_;
+  Progress& progress_;
+  int steps_ = 0;
+  int exact_steps_ = 0;
+};
+
 }  // namespace
 
-std::optional<Window> worst_window(const Account& account, Responses responses, Duration limit) {
-  const Demand demand(account, responses);
-  const Stream& own = *account.own;
-  Window worst;
-  Duration length = 1_ns;
-  std::int64_t jobs = 1;
-  for (int step = 1; step < most_steps; ++step) {
-    const Duration filled = demand.in(jobs, length);
-    const Duration response = filled + own.jitter - *own.period * (jobs - 1);
-    if (response > limit || filled >= endless) return std::nullopt;
-    // Most windows close at once, so only the others are checked for overload.
-    if (step == 16 && demand.outgrows_time()) return std::nullopt;
-    if (filled > length) {
-      length = filled;
-      continue;
-    }
-    if (response > worst.response) worst = {response, jobs, length};
-    // A window that begins at a release holds no other job of a task that the host paces.
-    const bool alone = own.one_at_a_time && account.argument != Argument::busy_period;
-    if (alone || response <= *own.period) return worst;
-    ++jobs;
-  }
-  return std::nullopt;
+std::optional<Window> worst_window(const Account& account, Responses responses, Duration limit,
+                                   Progress& progress) {
+  if (progress.response > limit) return std::nullopt;
+  return WindowSearch(account, responses, limit, progress).run();
 }
 
 Breakdown break_down(const Account& account, Responses responses, const Window& window) {

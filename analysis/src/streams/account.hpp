@@ -11,14 +11,6 @@ namespace takt::streams {
 
 enum class Argument { side_by_side, in_turn, by_area, any_order, busy_period };
 
-// What the jobs of another task cost.
-struct Rival {
-  const Stream* stream = nullptr;
-  Duration per_job{};
-  std::optional<Duration>
-      per_own_kernel{};  // if it shares the level, which is first come first served
-};
-
 // Blocks that can be in the way of each own kernel. They share a unit: the GPU, or one SM.
 struct Obstacle {
   const Stream* stream = nullptr;
@@ -34,13 +26,17 @@ struct Absence {
   Duration after{};  // the least time for which the process has the GPU between two
 };
 
+// It holds only views, of lists that all the streams of a level share.
 struct Account {
   Argument argument = Argument::in_turn;
   const Stream* own = nullptr;
   Duration own_cost{};  // of a job, without its gaps
-  std::vector<Rival> rivals{};
-  std::vector<Obstacle> blocking{};  // each list has its longest time first
-  std::vector<Obstacle> starving{};
+  std::span<const Cost> rivals{};
+  // A level is first come first served, so a rival on it counts once for each own kernel. Not so
+  // if the time after that is placed is put down to what is placed then.
+  bool once_if_level = false;
+  std::span<const Obstacle> blocking{};  // each list has its longest time first
+  std::span<const Obstacle> starving{};
   Absence absence{};
 };
 
@@ -67,8 +63,15 @@ struct Breakdown {
   Duration absences{};
 };
 
+// What earlier searches have shown of an account. It stays true while the responses only grow.
+struct Progress {
+  Duration response{};           // the account gives no less
+  Duration first_length = 1_ns;  // nor does its first job end sooner
+};
+
 // The worst job, or nothing if it would respond later than `limit` or the window never closes.
-std::optional<Window> worst_window(const Account& account, Responses responses, Duration limit);
+std::optional<Window> worst_window(const Account& account, Responses responses, Duration limit,
+                                   Progress& progress);
 
 Breakdown break_down(const Account& account, Responses responses, const Window& window);
 

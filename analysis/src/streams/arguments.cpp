@@ -7,164 +7,68 @@
 namespace takt::streams {
 namespace {
 
-constexpr std::array payers{Payer::preemptor, Payer::resident};
+// A task is also bounded with this many of the levels below it as rivals, and with all of them.
+constexpr int nearest_levels = 4;
+
+// Where the contenders' costs have this stream's.
+std::size_t place_of(const Contenders& contenders, const Stream& stream) {
+  return std::ranges::find(contenders.streams, &stream) - contenders.streams.begin();
+}
 
 double runs(const Stream& stream) {
   return static_cast<double>(1 + stream.retries);
 }
 
-const Kernel& kernel_of(const Obstacle& obstacle) {
-  const std::vector<Kernel>& kernels = obstacle.stream->kernels;
-  return kernels[obstacle.case_index - kernels.front().case_index];
-}
-
-// Builds the accounts of one stream.
-class Accounts {
- public:
-  Accounts(const Process& process, const Stream& own, const std::vector<Obstacle>& by_life,
-           const std::vector<Obstacle>& by_hog)
-      : process_(process), own_(own), by_life_(by_life), by_hog_(by_hog) {}
-
-  // No kernel waits for room, so only the placing of others' blocks and starvation delay it.
-  Account side_by_side(const Contenders& contenders) const {
-    JobCost own;
-    for (const Kernel& kernel : own_.kernels) add(own, kernel.life + placing(kernel));
-    finish(own, own_);
-    return charge(Argument::side_by_side, contenders, [&](std::size_t at) {
-      const Stream& stream = *contenders.streams()[at];
-      if (&stream == &own_) return own;
-      JobCost cost;
-      for (const Kernel& kernel : stream.kernels) add(cost, placing(kernel));
-      finish(cost, stream);
-      return cost;
-    });
+double most_denied(const Sharing& sharing, const Contenders& contenders, const Kernel& kernel) {
+  double denied = 0;
+  for (const std::size_t head : contenders.heads) {
+    denied = std::max(denied, sharing.total_denial(kernel, head));
   }
-
-  // Less urgent blocks hold up each kernel for as long as any of them is left.
-  Account in_turn(const Contenders& contenders) const {
-    Account account = charge(Argument::in_turn, contenders,
-                             [&](std::size_t at) { return contenders.in_turn(at); });
-    account.blocking = less_urgent(by_life_);
-    return account;
-  }
-
-  Account by_area(const Contenders& contenders, Payer payer) const {
-    Account account = area(Argument::by_area, contenders, payer);
-    account.blocking = less_urgent(by_life_);
-    if (!contenders.all_timed()) return account;
-    // Timed blocks cannot be starved, so less urgent ones cost only the room that they hold.
-    for (Obstacle& obstacle : account.blocking) {
-      double denied = 0;
-      for (const Head& head : contenders.heads()) {
-        denied = std::max(denied, total_denial(process_, kernel_of(obstacle), head));
-      }
-      obstacle.per_job = denied * runs(*obstacle.stream);
-      obstacle.per_kernel = std::min(1.0, denied);
-    }
-    return account;
-  }
-
-  // `everyone` has all the streams of the process.
-  Account any_order(const Contenders& everyone, Payer payer) const {
-    Account account = area(Argument::any_order, everyone, payer);
-    for (Rival& rival : account.rivals) rival.per_own_kernel.reset();
-    return account;
-  }
-
-  // The same, where each other kernel starves this task once, and not each own kernel the worst.
-  static Account starved_once(Account any_order) {
-    any_order.starving.clear();
-    for (Rival& rival : any_order.rivals) {
-      JobCost hogs;
-      for (const Kernel& kernel : rival.stream->kernels) add(hogs, kernel.hog);
-      finish(hogs, *rival.stream);
-      rival.per_job += hogs.total;
-    }
-    return any_order;
-  }
-
- private:
-  Duration placing(const Kernel& kernel) const {
-    return times(process_.block_dispatch, static_cast<double>(kernel.blocks));
-  }
-
-  template <class CostAt>
-  Account charge(Argument argument, const Contenders& contenders, CostAt cost_at) const {
-    Account account{.argument = argument, .own = &own_};
-    account.rivals.reserve(contenders.streams().size());
-    for (std::size_t at = 0; at < contenders.streams().size(); ++at) {
-      const Stream* stream = contenders.streams()[at];
-      const JobCost cost = cost_at(at);
-      if (stream == &own_) {
-        account.own_cost = cost.total;
-        continue;
-      }
-      if (stream->owner == own_.owner) continue;
-      Rival& rival = account.rivals.emplace_back(Rival{stream, cost.total});
-      if (stream->level == own_.level) rival.per_own_kernel = cost.longest;
-    }
-    return account;
-  }
-
-  Account area(Argument argument, const Contenders& contenders, Payer payer) const {
-    Account account = charge(argument, contenders, [&](std::size_t at) {
-      const bool own = contenders.streams()[at] == &own_;
-      return own ? contenders.area_and_tail(at, payer) : contenders.area(at, payer);
-    });
-    JobCost drag;
-    for (const Kernel& kernel : own_.kernels) add(drag, kernel.dragged - kernel.block);
-    finish(drag, own_);
-    account.own_cost += drag.total;
-    const auto safe = [](const Kernel& kernel) { return kernel.timed || kernel.opaque; };
-    if (std::ranges::all_of(own_.kernels, safe)) return account;
-    const int lowest = contenders.streams().front()->level;
-    std::ranges::copy_if(by_hog_, std::back_inserter(account.starving), [&](const Obstacle& hog) {
-      return hog.stream->owner != own_.owner && hog.stream->level >= lowest;
-    });
-    return account;
-  }
-
-  std::vector<Obstacle> less_urgent(const std::vector<Obstacle>& obstacles) const {
-    std::vector<Obstacle> found;
-    std::ranges::copy_if(obstacles, std::back_inserter(found),
-                         [&](const Obstacle& each) { return each.stream->level < own_.level; });
-    return found;
-  }
-
-  const Process& process_;
-  const Stream& own_;
-  const std::vector<Obstacle>& by_life_;
-  const std::vector<Obstacle>& by_hog_;
-};
-
-// A head that needs the whole GPU is kept out by blocks that are starved, which no area covers.
-bool can_pay(const Contenders& contenders, Payer payer) {
-  return payer == Payer::preemptor || contenders.heads().back().needs != Head::Needs::empty_gpu;
+  return denied;
 }
 
 }  // namespace
 
+Arguments::Level::Level(const Process& process, const Sharing& sharing, int level)
+    : contenders(process, sharing, level) {
+  const bool has_densest = process.streams[process.densest].level >= level;
+  for (const Stream& stream : process.streams) {
+    for (const Kernel& kernel : stream.kernels) {
+      const auto add = [&](std::vector<Obstacle>& to, Duration time, double units, double at_once) {
+        to.push_back({&stream, kernel.case_index, time, units * runs(stream), at_once});
+      };
+      if (stream.level >= level) {
+        if (kernel.hog == Duration{}) continue;
+        add(hogs, kernel.hog_density, ratio(kernel.life, kernel.hog_density),
+            ratio(kernel.hog, kernel.hog_density));
+        continue;
+      }
+      const auto blocks = static_cast<double>(kernel.blocks);
+      add(below, kernel.life, blocks, 1);
+      if (has_densest) add(below_densest, kernel.life_without_densest, blocks, 1);
+      // Timed blocks cannot be starved, so less urgent ones cost only the room that they hold.
+      if (!contenders.all_timed) continue;
+      const double denied = most_denied(sharing, contenders, kernel);
+      add(below_by_area, kernel.life, denied, std::min(1.0, denied));
+    }
+  }
+  for (std::vector<Obstacle>* list : {&below, &below_densest, &below_by_area, &hogs}) {
+    std::ranges::stable_sort(*list, std::greater{}, &Obstacle::time);
+  }
+}
+
 Arguments::Arguments(const Platform& platform, const std::vector<Process>& processes)
     : platform_(platform), processes_(processes) {
+  std::size_t tariffs = 0;
   for (const Process& process : processes) {
-    Levels& levels = levels_.emplace_back();
+    const Sharing sharing(process);
+    std::vector<Level>& levels = levels_.emplace_back();
     const int top = std::ranges::max_element(process.streams, {}, &Stream::level)->level;
-    for (int level = 0; level <= top; ++level) levels.from.emplace_back(process, level);
-    for (const Stream& stream : process.streams) {
-      for (const Kernel& kernel : stream.kernels) {
-        const double blocks = static_cast<double>(kernel.blocks) * runs(stream);
-        levels.by_life.push_back({&stream, kernel.case_index, kernel.life, blocks});
-        if (kernel.hog == Duration{}) continue;
-        levels.by_hog.push_back({&stream, kernel.case_index, kernel.hog_density,
-                                 ratio(kernel.life, kernel.hog_density) * runs(stream),
-                                 ratio(kernel.hog, kernel.hog_density)});
-      }
-    }
-    std::ranges::stable_sort(levels.by_life, std::greater{}, &Obstacle::time);
-    std::ranges::stable_sort(levels.by_hog, std::greater{}, &Obstacle::time);
+    for (int level = 0; level <= top; ++level) levels.emplace_back(process, sharing, level);
+    tariffs = std::max(tariffs, levels.front().contenders.tariffs.size());
   }
   add_busy_period(std::nullopt);
-  for (const Payer payer : payers) add_busy_period(payer);
+  for (std::size_t tariff = 0; tariff < tariffs; ++tariff) add_busy_period(tariff);
 }
 
 // Each turn that a process takes follows a switch, and the turns of any undeclared neighbours.
@@ -178,35 +82,29 @@ Duration Arguments::with_turns(Duration cost, const Stream& stream) const {
          times(between, static_cast<double>(full_turns + stream.launches - (others ? 0 : 1)));
 }
 
-void Arguments::add_busy_period(std::optional<Payer> payer) {
-  std::vector<Rival> costs;
-  for (const Levels& levels : levels_) {
-    const Contenders& everyone = levels.from.front();
-    const bool by_area = payer && can_pay(everyone, *payer);
-    for (std::size_t at = 0; at < everyone.streams().size(); ++at) {
-      const Stream* stream = everyone.streams()[at];
-      if (!stream->period) return;
-      const JobCost& cost = by_area ? everyone.area_and_tail(at, *payer) : everyone.in_turn(at);
-      costs.push_back({stream, with_turns(cost.total, *stream)});
+void Arguments::add_busy_period(std::optional<std::size_t> tariff) {
+  std::vector<Cost> costs;
+  for (const std::vector<Level>& levels : levels_) {
+    const Contenders& everyone = levels.front().contenders;
+    const std::size_t last = everyone.tariffs.size() - 1;
+    for (const Cost& cost :
+         tariff ? everyone.tariffs[std::min(*tariff, last)].with_tail : everyone.in_turn) {
+      if (!cost.stream->period) return;
+      costs.push_back({cost.stream, with_turns(cost.per_job, *cost.stream)});
     }
   }
-  const auto same = [&](const std::vector<Rival>& known) {
-    return std::ranges::equal(known, costs, {}, &Rival::per_job, &Rival::per_job);
+  const auto same = [&](const std::vector<Cost>& known) {
+    return std::ranges::equal(known, costs, {}, &Cost::per_job, &Cost::per_job);
   };
   if (std::ranges::none_of(busy_periods_, same)) busy_periods_.push_back(std::move(costs));
 }
 
 std::vector<Account> Arguments::busy_periods(const Stream& own) const {
   std::vector<Account> accounts;
-  for (const std::vector<Rival>& costs : busy_periods_) {
-    Account& account = accounts.emplace_back(Account{Argument::busy_period, &own});
-    for (const Rival& cost : costs) {
-      if (cost.stream == &own) {
-        account.own_cost = cost.per_job;
-      } else {
-        account.rivals.push_back({cost.stream, cost.per_job + cost.stream->gaps});
-      }
-    }
+  accounts.reserve(busy_periods_.size());
+  for (const std::vector<Cost>& costs : busy_periods_) {
+    const Duration own_cost = std::ranges::find(costs, &own, &Cost::stream)->per_job;
+    accounts.push_back({Argument::busy_period, &own, own_cost, costs});
   }
   return accounts;
 }
@@ -214,24 +112,50 @@ std::vector<Account> Arguments::busy_periods(const Stream& own) const {
 std::vector<Account> Arguments::windows(std::size_t process, const Stream& own) const {
   const auto others = static_cast<double>(processes_.size() - 1) + platform_.neighbours;
   if (others > 0 && platform_.own_slice == Duration{}) return {};
-  const Levels& levels = levels_[process];
-  const Contenders& contenders = levels.from[own.level];
-  const Contenders& everyone = levels.from.front();
-  const Accounts build(processes_[process], own, levels.by_life, levels.by_hog);
-
-  std::vector<Account> accounts;
+  const Process& of = processes_[process];
+  const auto below = [&](const Level& level) -> std::span<const Obstacle> {
+    return &own == &of.streams[of.densest] ? level.below_densest : level.below;
+  };
   // An opaque stage may be any number of kernels, and less urgent blocks get in after each.
   const bool counts_kernels = std::ranges::none_of(own.kernels, &Kernel::opaque);
-  if (contenders.never_wait()) accounts.push_back(build.side_by_side(contenders));
-  if (counts_kernels) accounts.push_back(build.in_turn(contenders));
-  for (const Payer payer : payers) {
-    if (counts_kernels && can_pay(contenders, payer)) {
-      accounts.push_back(build.by_area(contenders, payer));
+
+  std::vector<Account> accounts;
+  const Level& own_level = levels_[process][own.level];
+  const Contenders& rivals = own_level.contenders;
+  if (!rivals.side_by_side.empty()) {
+    const Duration placing = rivals.side_by_side[place_of(rivals, own)].per_job;
+    const Duration lives = job_cost(own, [](const Kernel& kernel) { return kernel.life; }).per_job;
+    accounts.push_back({Argument::side_by_side, &own, placing + lives, rivals.side_by_side, true});
+  }
+  if (counts_kernels) {
+    accounts.push_back({Argument::in_turn, &own, rivals.in_turn[place_of(rivals, own)].per_job,
+                        rivals.in_turn, true, below(own_level)});
+  }
+  const auto by_area = [&](int from, bool by_priority) {
+    const Level& level = levels_[process][from];
+    const std::size_t place = place_of(level.contenders, own);
+    // Memory-bound blocks are slow only while the DRAM is at work, for a stream that may not pay.
+    const bool all_pay = from == 0 && !by_priority;
+    const Duration slowed =
+        job_cost(own, [&](const Kernel& kernel) {
+          return kernel.dragged - (all_pay || kernel.opaque ? kernel.block : kernel.tail());
+        }).per_job;
+    for (const Tariff& tariff : level.contenders.tariffs) {
+      const Duration cost = tariff.with_tail[place].per_job;
+      accounts.push_back({all_pay ? Argument::any_order : Argument::by_area, &own, cost + slowed,
+                          tariff.area, by_priority,
+                          level.contenders.all_timed ? level.below_by_area : below(level),
+                          level.hogs});
+      // As in a busy period, each kernel's last blocks are waited for once, whoever waits.
+      if (all_pay && own.starvation > Duration{}) {
+        accounts.push_back({Argument::any_order, &own, cost, tariff.with_tail});
+      }
     }
-    if (!can_pay(everyone, payer)) continue;
-    Account any_order = build.any_order(everyone, payer);
-    if (!any_order.starving.empty()) accounts.push_back(Accounts::starved_once(any_order));
-    accounts.push_back(std::move(any_order));
+  };
+  by_area(0, false);
+  for (int from = own.level; counts_kernels && from >= std::max(0, own.level - nearest_levels);
+       --from) {
+    if (from == own.level || from > 0) by_area(from, from == own.level);
   }
   const Duration slice = processes_.size() > 1 ? longest_turn(platform_) : platform_.time_slice;
   for (Account& account : accounts) account.absence = {times(slice, others), platform_.own_slice};

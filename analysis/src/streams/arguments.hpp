@@ -11,7 +11,7 @@ namespace takt::streams {
 
 class Arguments {
  public:
-  // Both must outlive this and the accounts.
+  // Both must outlive this, and this the accounts.
   Arguments(const Platform& platform, const std::vector<Process>& processes);
 
   // Those that rest on the other tasks' bounds.
@@ -21,19 +21,24 @@ class Arguments {
   std::vector<Account> busy_periods(const Stream& own) const;
 
  private:
-  struct Levels {
-    std::vector<Contenders> from{};  // by level
-    std::vector<Obstacle> by_life{};
-    std::vector<Obstacle> by_hog{};
+  // The streams from some level up, and what they can meet.
+  struct Level {
+    Level(const Process& process, const Sharing& sharing, int level);
+
+    Contenders contenders;
+    std::vector<Obstacle> below;          // blocks of the other streams, for as long as any is left
+    std::vector<Obstacle> below_densest;  // the same as the densest stream meets them
+    std::vector<Obstacle> below_by_area;  // if the contenders are all timed
+    std::vector<Obstacle> hogs;           // their own blocks that can starve others
   };
 
   Duration with_turns(Duration cost, const Stream& stream) const;
-  void add_busy_period(std::optional<Payer> payer);  // by area, or else in turn
+  void add_busy_period(std::optional<std::size_t> tariff);  // by area, or else in turn
 
   const Platform& platform_;
   const std::vector<Process>& processes_;
-  std::vector<Levels> levels_;                    // by process
-  std::vector<std::vector<Rival>> busy_periods_;  // every stream's cost
+  std::vector<std::vector<Level>> levels_;       // by process
+  std::vector<std::vector<Cost>> busy_periods_;  // every stream's cost
 };
 
 }  // namespace takt::streams

@@ -1,122 +1,190 @@
 #include "streams/costs.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace takt::streams {
+namespace {
 
-void add(JobCost& job, Duration kernel) {
-  job.total = std::min(endless, job.total + kernel);
-  job.longest = std::max(job.longest, kernel);
-}
-
-void finish(JobCost& job, const Stream& stream) {
-  job.total += times(job.longest, static_cast<double>(stream.retries));
-}
-
-Contenders::Contenders(const Process& process, int level) : process_(process) {
-  for (const Stream& stream : process.streams) {
-    if (stream.level < level) continue;
-    streams_.push_back(&stream);
-    all_timed_ &= std::ranges::all_of(stream.kernels, &Kernel::timed);
-  }
-  std::ranges::stable_sort(streams_, {}, &Stream::level);
-  find_heads();
-  never_wait_ = room_for_all();
-
-  Preempted below{.waste = std::vector<Waste>(heads_.size())};
-  std::size_t added = 0;
-  for (const Stream* stream : streams_) {
-    while (streams_[added]->level < stream->level) add_preempted(*streams_[added++], below);
-    costs_.push_back(costs_of(*stream, below));
-  }
-}
-
-void Contenders::find_heads() {
-  std::map<Head, const Stream*> users;
-  for (const Stream* stream : streams_) {
-    for (const Kernel& kernel : stream->kernels) {
-      const Stream*& user = users.try_emplace(head_of(kernel), stream).first->second;
-      if (user != stream) user = nullptr;
-    }
-  }
-  for (const auto& [head, user] : users) {
-    heads_.push_back(head);
-    only_user_.push_back(user);
-  }
-}
-
-std::size_t Contenders::head_index(const Kernel& kernel) const {
-  return static_cast<std::size_t>(std::ranges::lower_bound(heads_, head_of(kernel)) -
-                                  heads_.begin());
-}
-
-bool Contenders::room_for_all() const {
-  const auto most_denied = [&](const Stream& stream, const Head& head) {
+bool room_for_all(const Process& process, const Sharing& sharing, const Contenders& contenders) {
+  const auto most_denied = [&](const Stream& stream, std::size_t head) {
     double most = 0;
     for (const Kernel& kernel : stream.kernels) {
-      most = std::max(most, total_denial(process_, kernel, head));
+      most = std::max(most, sharing.total_denial(kernel, head));
     }
     return most;
   };
-  for (const Head& head : heads_) {
-    if (head.needs == Head::Needs::empty_gpu) return false;
-    double denied = 0;
-    for (const Stream& stream : process_.streams) denied += most_denied(stream, head);
-    for (const Stream* stream : streams_) {
-      const double room = (1 - denied + most_denied(*stream, head)) * process_.sms;
-      for (const Kernel& kernel : stream->kernels) {
-        const double needed = static_cast<double>(kernel.blocks) / kernel.held.least;
-        // The margin is far below one block, and above the error of the sums.
-        if (head_of(kernel) == head && needed > room + 1e-7) return false;
+  std::vector<double> denied(sharing.heads(), -1);  // by all streams, once it is needed
+  for (const Stream* stream : contenders.streams) {
+    for (const Kernel& kernel : stream->kernels) {
+      if (kernel.opaque) return false;
+      const std::size_t head = sharing.head_of(kernel);
+      if (denied[head] < 0) {
+        denied[head] = 0;
+        for (const Stream& other : process.streams) denied[head] += most_denied(other, head);
       }
+      const double room = (1 - denied[head] + most_denied(*stream, head)) * process.sms;
+      // The margin is far below one block, and above the error of the sums.
+      if (static_cast<double>(kernel.blocks) / kernel.held.least > room + 1e-7) return false;
     }
   }
   return true;
 }
 
-void Contenders::add_preempted(const Stream& stream, Preempted& below) const {
-  for (const Kernel& kernel : stream.kernels) {
-    if (!kernel.opaque) below.longest_block = std::max(below.longest_block, kernel.dragged);
-  }
-  for (std::size_t h = 0; h < heads_.size(); ++h) {
-    Waste worst;
-    for (const Kernel& kernel : stream.kernels) {
-      worst = Waste::either(worst, waste(process_, kernel, heads_[h]));
-    }
-    below.waste[h] = Waste::both(below.waste[h], worst);
+// Calls `charge` for each stream, after `cut_short` for each that is less urgent.
+template <class CutShort, class Charge>
+void from_the_bottom(const Contenders& contenders, CutShort cut_short, Charge charge) {
+  auto below = contenders.streams.begin();
+  for (const Stream* stream : contenders.streams) {
+    while ((*below)->level < stream->level) cut_short(**below++);
+    charge(*stream);
   }
 }
 
-Contenders::Costs Contenders::costs_of(const Stream& stream, const Preempted& below) const {
-  Costs costs;
-  for (const Kernel& kernel : stream.kernels) {
-    Duration left_unused{};  // by its last blocks
-    double most_denied = 0;
-    for (std::size_t h = 0; h < heads_.size(); ++h) {
-      if (only_user_[h] == &stream) continue;
-      left_unused = std::max(left_unused, waste(process_, kernel, heads_[h]).time());
-      most_denied = std::max(most_denied, denial(process_, kernel, heads_[h]));
+std::vector<Cost> costs_in_turn(const Contenders& contenders) {
+  std::vector<Cost> costs;
+  Duration longest_block{};
+  const auto cut_short = [&](const Stream& stream) {
+    for (const Kernel& kernel : stream.kernels) {
+      if (!kernel.opaque) longest_block = std::max(longest_block, kernel.dragged);
     }
-    const Duration found_unused = below.waste[head_index(kernel)].time();
-    const Duration tail = kernel.opaque ? Duration{} : std::max(kernel.block, left_unused);
-    const Duration denied = kernel.opaque
-                                ? kernel.work
-                                : times(kernel.work, std::max(1.0, most_denied * kernel.held.most));
-    // Nothing preempts the most urgent level, so only its last blocks linger.
-    const bool top = stream.level == streams_.back()->level;
-
-    add(costs.in_turn, kernel.run + below.longest_block);
-    add(costs.area[index(Payer::preemptor)], kernel.work + left_unused + found_unused);
-    add(costs.with_tail[index(Payer::preemptor)], kernel.work + tail + found_unused);
-    add(costs.area[index(Payer::resident)],
-        top ? std::min(denied, kernel.work + left_unused) : denied);
-    add(costs.with_tail[index(Payer::resident)], (top ? kernel.work : denied) + tail);
-  }
-  finish(costs.in_turn, stream);
-  for (JobCost& cost : costs.area) finish(cost, stream);
-  for (JobCost& cost : costs.with_tail) finish(cost, stream);
+  };
+  from_the_bottom(contenders, cut_short, [&](const Stream& stream) {
+    costs.push_back(job_cost(stream, [&](const Kernel& of) { return of.run + longest_block; }));
+  });
   return costs;
+}
+
+class Tariffs {
+ public:
+  Tariffs(const Process& process, const Sharing& sharing, const Contenders& contenders)
+      : sharing_(sharing), contenders_(contenders), burdens_(process.kernels) {
+    std::vector<const Stream*> only_user(sharing.heads());  // null if several streams have it
+    std::vector<bool> used(sharing.heads());
+    for (const Stream* stream : contenders.streams) {
+      for (const Kernel& kernel : stream->kernels) {
+        const std::size_t head = sharing.head_of(kernel);
+        only_user[head] = !used[head] || only_user[head] == stream ? stream : nullptr;
+        used[head] = true;
+      }
+    }
+    for (const Stream* stream : contenders.streams) {
+      for (const Kernel& kernel : stream->kernels) {
+        Burden& burden = burdens_[kernel.number];
+        for (const std::size_t head : contenders.heads) {
+          if (only_user[head] == stream) continue;
+          const Clash& clash = sharing.clashes(kernel)[head];
+          burden = {std::max(burden.spell, clash.waste.total),
+                    std::max(burden.all, clash.all_waste)};
+        }
+        if (!is_top(*stream)) costliest_spell_ = std::max(costliest_spell_, burden.spell);
+      }
+    }
+  }
+
+  // Any cap is safe. With none a window of few jobs is often shortest, and with the one that gives
+  // the least load a long one is.
+  std::vector<Tariff> choose() const {
+    std::vector<Tariff> chosen{with_cap(costliest_spell_)};
+    double least = load_of(chosen.front());
+    for (const double part : {0.5, 0.25, 0.1, 0.0}) {
+      Tariff tariff = with_cap(times(costliest_spell_, part));
+      const double load = load_of(tariff);
+      if (load >= least) continue;
+      least = load;
+      chosen.resize(1);
+      chosen.push_back(std::move(tariff));
+    }
+    return chosen;
+  }
+
+ private:
+  // The waste beside a kernel's blocks, for the worst head of another stream.
+  struct Burden {
+    Duration spell{};
+    Duration all{};
+  };
+
+  // Nothing cuts the most urgent level short, so only its last blocks linger.
+  bool is_top(const Stream& stream) const {
+    return stream.level == contenders_.streams.back()->level;
+  }
+
+  static double load_of(const Tariff& tariff) {
+    double load = 0;
+    for (const Cost& cost : tariff.area) {
+      if (cost.stream->period) load += ratio(cost.per_job, *cost.stream->period);
+    }
+    return load;
+  }
+
+  // The part of its blocks' time whose waste a kernel leaves to whatever ends each of its spells.
+  double left_to_spells(const Kernel& kernel, Duration cap) const {
+    const Burden& burden = burdens_[kernel.number];
+    if (burden.all <= burden.spell) return 0;
+    return burden.spell <= cap || burden.all >= endless ? 1 : ratio(cap, burden.spell);
+  }
+
+  // No end of a spell pays more than `cap` for one kernel's blocks, which pay for the rest.
+  Tariff with_cap(Duration cap) const {
+    std::vector<Leftovers> below(sharing_.heads());
+    const auto cut_short = [&](const Stream& stream) {
+      for (const Kernel& kernel : stream.kernels) {
+        const double part = left_to_spells(kernel, cap);
+        if (part == 0) continue;
+        for (const std::size_t head : contenders_.heads) {
+          const Waste& waste = sharing_.clashes(kernel)[head].waste;
+          below[head].add({waste.share, times(waste.longest, part), times(waste.total, part)});
+        }
+      }
+      for (const std::size_t head : contenders_.heads) below[head].end_stream();
+    };
+    const auto cost_of = [&](const Stream& stream, bool with_tail) {
+      return job_cost(stream, [&](const Kernel& kernel) {
+        const Burden& burden = burdens_[kernel.number];
+        double part = left_to_spells(kernel, is_top(stream) ? endless : cap);
+        if (with_tail && is_top(stream)) part = 1;
+        const Duration last = std::max(times(burden.spell, part), with_tail ? kernel.tail() : 0_ns);
+        return kernel.work + times(burden.all, 1 - part) + last +
+               below[sharing_.head_of(kernel)].time();
+      });
+    };
+    Tariff tariff;
+    from_the_bottom(contenders_, cut_short, [&](const Stream& stream) {
+      tariff.area.push_back(cost_of(stream, false));
+      tariff.with_tail.push_back(cost_of(stream, true));
+    });
+    return tariff;
+  }
+
+  const Sharing& sharing_;
+  const Contenders& contenders_;
+  std::vector<Burden> burdens_;  // by kernel
+  Duration costliest_spell_{};
+};
+
+}  // namespace
+
+Contenders::Contenders(const Process& process, const Sharing& sharing, int level) {
+  std::vector<bool> used(sharing.heads());
+  for (const Stream& stream : process.streams) {
+    if (stream.level < level) continue;
+    streams.push_back(&stream);
+    all_timed = all_timed && std::ranges::all_of(stream.kernels, &Kernel::timed);
+    for (const Kernel& kernel : stream.kernels) used[sharing.head_of(kernel)] = true;
+  }
+  std::ranges::stable_sort(streams, {}, &Stream::level);
+  for (std::size_t head = 0; head < used.size(); ++head) {
+    if (used[head]) heads.push_back(head);
+  }
+  if (room_for_all(process, sharing, *this)) {
+    for (const Stream* stream : streams) {
+      side_by_side.push_back(job_cost(*stream, [&](const Kernel& kernel) {
+        return times(process.block_dispatch, static_cast<double>(kernel.blocks));
+      }));
+    }
+  }
+  in_turn = costs_in_turn(*this);
+  tariffs = Tariffs(process, sharing, *this).choose();
 }
 
 }  // namespace takt::streams

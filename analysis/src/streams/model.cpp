@@ -1,9 +1,10 @@
 #include "streams/model.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 #include <set>
 
+#include "streams/streams.hpp"
 #include "takt/partitions.hpp"
 #include "takt/stage_times.hpp"
 #include "takt/stream_layout.hpp"
@@ -52,6 +53,7 @@ class Modeller {
       const Company company{owners.size() > 1, hungry.size() > hungry.count(owner_of(place.task)),
                             spreads, apart};
       process.streams.push_back(stream(place, company));
+      for (Kernel& kernel : process.streams.back().kernels) kernel.number = process.kernels++;
     }
     process.least_split = least_split(process);
     add_starvation(process);
@@ -105,8 +107,7 @@ class Modeller {
         .owner = owner_of(place.task),
         .one_at_a_time = plan_.tasks[place.task].route == Route::hosted,
         .level = place.level,
-        // A host thread launches each job, and can stall as one that signals the loop can.
-        .jitter = std::max(task.jitter, platform_.signal_latency - platform_.launch_latency),
+        .jitter = std::max(task.jitter, launch_stall(platform_)),
         .retries = task.retries};
     if (!task.best_effort) stream.period = least_separation(task);
     for (const Case& of : plan_.cases_of(place.task)) stream.kernels.push_back(kernel(of, company));
@@ -142,7 +143,7 @@ class Modeller {
       kernel.most_idle = (1 - 1 / std::max(1.0, platform_.lone_block_slowdown)) *
                          schedulers_per_sm / real(kernel.needs.warps);
     }
-    kernel.saturating = stage.load == Load::compute || stage.load == Load::memory;
+    kernel.speeds_up = stage.load == Load::compute;
 
     if (kernel.timed) {
       time_timed(kernel, of);
@@ -210,7 +211,9 @@ class Modeller {
       kernel.block = std::max(kernel.block, times(alone, stretch));
       kernel.work = std::max(kernel.work, times(of.wcet, stretch * filled));
       // If `block` is for a GPU full of such threads, half as many end in about half the time.
-      if (load == Load::memory && stretch >= crowding(kernel)) {
+      // Not so in a partition, where it is the threads of the others that set their pace.
+      if (load == Load::memory && stretch >= crowding(kernel) && sms_ == platform_.sms) {
+        kernel.speeds_up = true;
         kernel.lingers = std::min(1.0, std::max(1.0, platform_.half_full_slowdown) / 2);
       }
     }
@@ -223,32 +226,58 @@ class Modeller {
     return real(slots(platform_.threads_per_sm / warp_size)) / real(own);
   }
 
+  // What the blocks of one stream, or of several, can do to younger ones on an SM.
+  struct Hogs {
+    Duration time{};
+    Duration density{};
+  };
+
+  // The share of an SM that can be starving one of its blocks.
+  static double room_beside(const Process& process, const Kernel& kernel) {
+    return kernel.opaque || kernel.timed ? 0 : 1 - real(kernel.needs.warps) / process.warps_per_sm;
+  }
+
+  static Duration life_beside(const Process& process, const Kernel& kernel, Hogs older) {
+    if (kernel.opaque || kernel.timed) return kernel.dragged;
+    const Duration life =
+        kernel.dragged + std::min(older.time, times(older.density, room_beside(process, kernel)));
+    if (kernel.most_idle == 1) return life;
+    // It keeps the SM at work too, so it ends when the SM's contents are worked off.
+    const Duration contents = std::max(older.density, kernel.hog_density);
+    const Duration slack =
+        std::max(kernel.dragged - kernel.hog, times(kernel.hog, kernel.most_idle));
+    return std::min(life, std::max(kernel.dragged, contents + slack));
+  }
+
   // The older blocks on an SM are one kernel of each other stream, and fit in its other threads.
   static void add_starvation(Process& process) {
-    std::vector<Duration> hogs;
-    std::vector<Duration> densities;
-    Duration all_hogs{};
+    std::vector<Hogs> hogs;
+    Duration all{};
     for (const Stream& stream : process.streams) {
-      hogs.push_back(std::ranges::max(stream.kernels, {}, &Kernel::hog).hog);
-      densities.push_back(std::ranges::max(stream.kernels, {}, &Kernel::hog_density).hog_density);
-      all_hogs += hogs.back();
+      hogs.push_back({std::ranges::max(stream.kernels, {}, &Kernel::hog).hog,
+                      std::ranges::max(stream.kernels, {}, &Kernel::hog_density).hog_density});
+      all += hogs.back().time;
     }
-    std::vector<Duration> densest(2);
-    std::ranges::partial_sort_copy(densities, densest, std::greater{});
+    std::vector<std::size_t> by_density(hogs.size());
+    std::iota(by_density.begin(), by_density.end(), 0);
+    std::ranges::stable_sort(by_density, std::greater{},
+                             [&](std::size_t s) { return hogs[s].density; });
+    process.densest = by_density.front();
+    const auto all_but = [&](std::size_t a, std::size_t b) {
+      const auto next = std::ranges::find_if(by_density, [&](auto s) { return s != a && s != b; });
+      return Hogs{all - hogs[a].time - (a == b ? Duration{} : hogs[b].time),
+                  next == by_density.end() ? Duration{} : hogs[*next].density};
+    };
     for (std::size_t s = 0; s < hogs.size(); ++s) {
-      const Duration density = densest[densities[s] == densest[0] ? 1 : 0];
-      for (Kernel& kernel : process.streams[s].kernels) {
-        kernel.life = kernel.dragged;
-        if (kernel.opaque || kernel.timed) continue;
-        const double rest = 1 - real(kernel.needs.warps) / process.warps_per_sm;
-        kernel.life += std::min(all_hogs - hogs[s], times(density, rest));
-        if (kernel.most_idle == 1) continue;
-        // It keeps the SM at work too, so it ends when the SM's contents are worked off.
-        const Duration contents = std::max(density, kernel.hog_density);
-        const Duration slack =
-            std::max(kernel.dragged - kernel.hog, times(kernel.hog, kernel.most_idle));
-        kernel.life = std::min(kernel.life, std::max(kernel.dragged, contents + slack));
+      Stream& stream = process.streams[s];
+      for (Kernel& kernel : stream.kernels) {
+        kernel.life = life_beside(process, kernel, all_but(s, s));
+        kernel.life_without_densest = life_beside(process, kernel, all_but(s, process.densest));
+        stream.exposure += room_beside(process, kernel);
       }
+      stream.exposure += real(stream.retries);
+      stream.starvation =
+          job_cost(stream, [](const Kernel& of) { return of.life - of.dragged; }).per_job;
     }
   }
 
@@ -266,7 +295,7 @@ class Modeller {
   static bool half_is_enough(const Process& process) {
     return std::ranges::all_of(process.streams, [&](const Stream& stream) {
       return std::ranges::all_of(stream.kernels, [&](const Kernel& kernel) {
-        return kernel.saturating && kernel.plain &&
+        return kernel.speeds_up && kernel.plain &&
                kernel.held.most == process.warps_per_sm / kernel.needs.warps &&
                2 * kernel.needs.warps <= process.warps_per_sm;
       });
@@ -280,12 +309,6 @@ class Modeller {
 };
 
 }  // namespace
-
-Duration times(Duration time, double factor) {
-  const double product = std::ceil(real(time.ns) * factor);
-  if (product >= real(endless.ns) || (time >= endless && factor > 0)) return endless;
-  return {static_cast<std::int64_t>(product)};
-}
 
 std::vector<Process> model_of(const TaskSet& set, const Plan& plan) {
   const StreamLayout layout = stream_layout(set, plan, 0);

@@ -2,6 +2,7 @@
 // docs/streams.md states the assumptions behind them and derives the bounds.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,13 +17,19 @@ namespace takt::streams {
 inline constexpr Duration endless{std::int64_t{1} << 46};
 
 // `time` multiplied by `factor`, rounded up, or `endless`.
-Duration times(Duration time, double factor);
+inline Duration times(Duration time, double factor) {
+  const double product = static_cast<double>(time.ns) * factor;
+  if (product >= static_cast<double>(endless.ns) || (time >= endless && factor > 0)) return endless;
+  const auto whole = static_cast<std::int64_t>(product);
+  return {static_cast<double>(whole) < product ? whole + 1 : whole};
+}
 
 // Waves beyond this many are merged, so that no grid is too large to simulate.
 inline constexpr std::int64_t most_waves = 4096;
 
 struct Kernel {
   std::size_t case_index = 0;
+  std::size_t number = 0;  // among the kernels of its process
   // Nothing is known of its blocks, and it may be many kernels. It takes the whole GPU for `block`.
   bool opaque = false;
   bool timed = false;
@@ -32,7 +39,7 @@ struct Kernel {
   Carveout split{};
   // Its shape is complete, and an SM full of such blocks has registers left.
   bool plain = false;
-  bool saturating = false;  // compute- or memory-bound
+  bool speeds_up = false;  // with half as many blocks, each takes about half of `block`
   // The share of an SM's throughput that can go unused while one of its blocks is there.
   double most_idle = 1;
   double lingers = 1;  // the most of `block` for which its blocks can keep an SM unused
@@ -40,10 +47,14 @@ struct Kernel {
   Duration block{};    // the most that a block takes on a full SM, unless older blocks starve it
   Duration dragged{};  // the same while the blocks that do not starve it take a little too
   Duration life{};     // and with starvation as well
-  Duration work{};     // the time that all its blocks take, spread over the whole GPU
-  Duration run{};      // from the GPU being empty to its end
-  Duration hog{};      // for how long its blocks on one SM can starve younger ones
-  Duration hog_density{};  // the same for an SM whose threads are all such blocks'
+  Duration life_without_densest{};  // the same if the densest stream has no older blocks
+  Duration work{};                  // the time that all its blocks take, spread over the whole GPU
+  Duration run{};                   // from the GPU being empty to its end
+  Duration hog{};                   // for how long its blocks on one SM can starve younger ones
+  Duration hog_density{};           // the same for an SM whose threads are all such blocks'
+
+  // For how long its last blocks can run with no share of the GPU's work to show for it.
+  Duration tail() const { return opaque ? Duration{} : times(block, lingers); }
 };
 
 struct Stream {
@@ -59,12 +70,38 @@ struct Stream {
   std::int64_t launches = 1;  // in a job
   Duration gaps{};            // launch delays and gaps between kernels, in a job
   std::vector<Kernel> kernels{};
+  // The older blocks that can starve the last ones of a job's kernels: how many SMs' worth, and for
+  // how long.
+  double exposure = 0;
+  Duration starvation{};
 
   std::int64_t kernel_runs() const { return static_cast<std::int64_t>(kernels.size()) + retries; }
 };
 
+// What a task's jobs cost.
+struct Cost {
+  const Stream* stream = nullptr;
+  Duration per_job{};
+  Duration per_kernel{};  // the most
+};
+
+// The sum of `cost_of` each kernel, and the costliest again for each retry.
+template <class CostOf>
+Cost job_cost(const Stream& stream, CostOf cost_of) {
+  Cost cost{&stream};
+  for (const Kernel& kernel : stream.kernels) {
+    const Duration time = cost_of(kernel);
+    cost.per_job = std::min(endless, cost.per_job + time);
+    cost.per_kernel = std::max(cost.per_kernel, time);
+  }
+  cost.per_job += times(cost.per_kernel, static_cast<double>(stream.retries));
+  return cost;
+}
+
 struct Process {
   std::vector<Stream> streams{};
+  std::size_t kernels = 0;
+  std::size_t densest = 0;  // the stream whose blocks can starve others for longest
   int sms = 0;
   int warps_per_sm = 0;
   Duration block_dispatch{};

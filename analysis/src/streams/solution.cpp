@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "streams/arguments.hpp"
-
 namespace takt::streams {
 namespace {
 
@@ -18,19 +16,36 @@ struct Candidate {
   Window window{};
 };
 
+struct Search {
+  Account account;
+  Progress progress{};
+};
+
 struct Unknown {
   const Stream* stream = nullptr;
-  std::vector<Account> busy_periods{};
-  std::vector<Account> windows{};
+  std::vector<Search> busy_periods{};
+  std::vector<Search> windows{};
   Candidate ceiling{};  // from the busy periods
   Candidate best{};
   bool settled = false;  // no window does better than the ceiling
 };
 
-Candidate least(const std::vector<Account>& accounts, Responses responses, Candidate best) {
-  for (const Account& account : accounts) {
+std::vector<Search> searches(const std::vector<Account>& accounts) {
+  std::vector<Search> all;
+  all.reserve(accounts.size());
+  for (const Account& account : accounts) all.push_back({account});
+  return all;
+}
+
+// The most promising goes first, and most of the others are then known to be no better.
+Candidate least(std::vector<Search>& all, Responses responses, Candidate best) {
+  const auto promise = [](const Search& search) { return search.progress.response; };
+  if (!all.empty()) std::swap(all.front(), *std::ranges::min_element(all, {}, promise));
+  for (auto& [account, progress] : all) {
     const Duration limit = best.account != nullptr ? best.window.response - 1_ns : endless;
-    if (const auto window = worst_window(account, responses, limit)) best = {&account, *window};
+    if (const auto window = worst_window(account, responses, limit, progress)) {
+      best = {&account, *window};
+    }
   }
   return best;
 }
@@ -60,15 +75,16 @@ bool confirm(Unknown& unknown, int round, std::vector<std::optional<Duration>>& 
 }  // namespace
 
 Solution solve(const Platform& platform, const std::vector<Process>& processes, std::size_t tasks) {
-  const Arguments arguments(platform, processes);
-  Solution solution{std::vector<std::optional<Best>>(tasks),
+  Solution solution{std::make_unique<Arguments>(platform, processes),
+                    std::vector<std::optional<Best>>(tasks),
                     std::vector<std::optional<Duration>>(tasks)};
+  const Arguments& arguments = *solution.arguments;
   std::vector<Unknown> unknowns;
   for (std::size_t process = 0; process < processes.size(); ++process) {
     for (const Stream& stream : processes[process].streams) {
       if (!stream.period) continue;
-      unknowns.push_back(
-          {&stream, arguments.busy_periods(stream), arguments.windows(process, stream)});
+      unknowns.push_back({&stream, searches(arguments.busy_periods(stream)),
+                          searches(arguments.windows(process, stream))});
       solution.assumed[stream.task] = Duration{};
     }
   }

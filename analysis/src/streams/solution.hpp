@@ -1,10 +1,11 @@
 // The least bound that any argument gives each task.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "streams/account.hpp"
+#include "streams/arguments.hpp"
 
 namespace takt::streams {
 
@@ -14,7 +15,8 @@ struct Best {
 };
 
 struct Solution {
-  // By task. The accounts point into the processes, and rest on `assumed`.
+  std::unique_ptr<const Arguments> arguments{};
+  // By task. The accounts point into the arguments and the processes, and rest on `assumed`.
   std::vector<std::optional<Best>> best{};
   std::vector<std::optional<Duration>> assumed{};
 };

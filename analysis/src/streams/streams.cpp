@@ -113,7 +113,10 @@ Bounds stream_bounds(const TaskSet& set, const Plan& plan) {
   std::vector<std::string> obstacles;
   obstacles.reserve(processes.size());
   for (const Process& process : processes) obstacles.push_back(beyond_channels(set, process));
-  const streams::Solution solution = streams::solve(set.platform, processes, set.tasks.size());
+  streams::Solution solution;
+  if (std::ranges::any_of(obstacles, &std::string::empty)) {
+    solution = streams::solve(set.platform, processes, set.tasks.size());
+  }
   for (std::size_t p = 0; p < processes.size(); ++p) {
     for (const Stream& stream : processes[p].streams) {
       TaskBound& bound = bounds.tasks[stream.task];

@@ -1,6 +1,7 @@
 // Plain prioritised CUDA streams: bounds, and the GPU in virtual time.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "takt/analysis.hpp"
@@ -14,6 +15,12 @@ namespace takt {
 // are not released by another.
 Bounds stream_bounds(const TaskSet& set, const Plan& plan);
 Explanation explain_streams(const TaskSet& set, const Plan& plan, std::size_t task);
+
+// How much later than its latency says a launch can be: a host thread makes it, and can stall as
+// one that signals the loop can.
+inline Duration launch_stall(const Platform& platform) {
+  return std::max(Duration{}, platform.signal_latency - platform.launch_latency);
+}
 
 std::unique_ptr<Server> virtual_streams(const TaskSet& set, const Plan& plan, std::size_t resource,
                                         const Scenario& scenario);

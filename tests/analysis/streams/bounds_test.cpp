@@ -1,14 +1,14 @@
 // Bounds on plain streams against the simulator, recordings and small cases worked by hand.
-#include <cstdlib>
 #include <numeric>
 #include <sstream>
 
+#include "support/attack.hpp"
 #include "support/check.hpp"
 #include "support/paths.hpp"
 #include "support/random_streams.hpp"
-#include "support/transcript.hpp"
 #include "takt/analysis.hpp"
 #include "takt/files.hpp"
+#include "takt/simulator.hpp"
 #include "takt/spec.hpp"
 
 using namespace takt;
@@ -34,33 +34,14 @@ std::string joined(const std::vector<std::string>& sentences) {
   return std::accumulate(sentences.begin(), sentences.end(), std::string{});
 }
 
-struct Attack {
-  int bounded = 0;
-  int close = 0;  // came within a fifth of the bound
-
-  void on(const TaskSet& set, int runs, Duration duration) {
-    const Bounds bounds = analyze(set);
-    std::vector<Duration> worst(set.tasks.size());
-    for (int run = 0; run < runs; ++run) {
-      const auto seed = static_cast<std::uint64_t>(run);
-      const Transcript transcript =
-          run == 0 ? transcribe(set, duration)
-                   : transcribe(set, duration, WithFaults<RandomScenario>(0.5, seed, seed));
-      for (const Job& job : transcript.jobs) {
-        if (job.end != JobEnd::completed) continue;
-        worst[job.task] = std::max(worst[job.task], job.response());
-        if (job.response() < bounds.tasks[job.task].best) FAIL_CHECK("too quick in ", set.name);
-      }
-    }
-    for (std::size_t i = 0; i < worst.size(); ++i) {
-      if (!bounds.tasks[i].worst) continue;
-      INFO(set.name, ", task ", i);
-      CHECK(worst[i] <= *bounds.tasks[i].worst);
-      ++bounded;
-      close += ratio(worst[i], *bounds.tasks[i].worst) > 0.8 ? 1 : 0;
-    }
-  }
-};
+// Returns how many sets came close to a bound.
+std::int64_t check_sound(int sets, const std::function<TaskSet(std::uint64_t)>& make,
+                         const Attack& how) {
+  const Tally tally = attack_sets(sets, 1, make, how);
+  CHECK_MESSAGE(tally.broken == 0, tally.first_break);
+  CHECK(tally.sets == sets);
+  return tally.close;
+}
 
 // The numbers of the list that follows `key` in a line of JSON.
 std::vector<Duration> times_at(const std::string& line, const std::string& key) {
@@ -74,24 +55,21 @@ std::vector<Duration> times_at(const std::string& line, const std::string& key) 
 }  // namespace
 
 TEST_CASE("no simulated job on streams exceeds its bound") {
-  const char* wanted = std::getenv("TAKT_RANDOM_SETS");
-  const std::uint64_t sets = wanted != nullptr ? std::stoull(wanted) : 500;
-  Attack attack;
-  for (std::uint64_t seed = 0; seed < sets; ++seed) attack.on(random_streams(seed), 4, 100_ms);
-  // The attack means something only if many bounds exist and some are nearly reached.
-  CHECK(attack.bounded > 3 * sets / 2);
-  CHECK(attack.close > sets / 10);
+  check_sound(400, [](auto seed) { return random_streams(seed); }, {.runs = 4, .periods = 6});
+  CHECK(check_sound(200, bare_streams, {.runs = 100}) > 50);
 }
 
 TEST_CASE("nor does one on a card of full size, or on any preset") {
-  Attack attack;
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    TaskSet set = random_streams(seed, {.platform = preset_platform("h100")});
-    attack.on(set, 2, 50_ms);
+  const auto on_h100 = [](std::uint64_t seed) {
+    return random_streams(seed, {.platform = preset_platform("h100")});
+  };
+  const auto on_others = [&](std::uint64_t seed) {
+    TaskSet set = on_h100(seed);
     set.platform = *preset_platform(seed % 2 == 0 ? "ideal" : "assumed");
-    attack.on(seed % 2 == 0 ? set : times_only(set), 2, 50_ms);
-  }
-  CHECK(attack.bounded > 100);
+    return seed % 2 == 0 ? set : times_only(set);
+  };
+  check_sound(50, on_h100, {.runs = 3});
+  check_sound(50, on_others, {.runs = 3, .varies_set = false});
 }
 
 TEST_CASE("no recorded job on streams exceeds its bound, with shapes or without") {
@@ -132,6 +110,63 @@ TEST_CASE("the sum of the kernels' times alone is no bound") {
   const Duration worst = worst_responses(set, Scenario{}, 1_ms).back();
   CHECK(ratio(worst, sum) > 1.5);
   CHECK(analyze(set).tasks.back().worst >= worst);
+}
+
+TEST_CASE("a memory kernel that saturates the DRAM with part of the GPU is charged for all of it") {
+  const TaskSet set = parse_specs(R"(
+    platform: {base: h100, signal_latency: 0us, sms: 1, partition_step: 1}
+    policy: streams
+    tasks:
+      - name: urgent
+        period: 20ms
+        offset: 20us
+        stages: [{kernel: k, wcet: 20us, load: compute, blocks: 1, threads: 1024,
+                  registers: 24, shared_memory: 0B}]
+      - name: bulk
+        period: 30ms
+        stages: [{kernel: k, wcet: 5ms, load: memory, blocks: 5, threads: 256,
+                  registers: 24, shared_memory: 0B}])",
+                                  "test")
+                          .front();
+  const Duration worst = worst_responses(set, Scenario{}, 1_ms)[0];
+  CHECK(worst > 5_ms);
+  CHECK(analyze(set).tasks[0].worst >= worst);
+}
+
+TEST_CASE("a long compute kernel pays for its own waste, and not each kernel that cuts in") {
+  TaskSet set = parse_specs(R"(
+    platform: h100
+    policy: streams
+    tasks:
+      - name: quick
+        period: 1ms
+        stages: [{kernel: k, wcet: 100us, load: compute, blocks: 264, threads: 1024,
+                  registers: 24, shared_memory: 0B}]
+      - name: slow
+        period: 50ms
+        stages: [{kernel: k, wcet: 12ms, load: compute, blocks: 6336, threads: 128,
+                  block_time: 4ms, registers: 24, shared_memory: 0B}])",
+                            "test")
+                    .front();
+  // For each 100 us of `quick` to pay a fifth of a 4 ms block would take more than the GPU has.
+  set.tasks[0].stages.resize(2, set.tasks[0].stages[0]);
+  const Bounds bounds = analyze(set);
+  CHECK(bounds.tasks[1].worst.value() < 50_ms);
+  for (const std::size_t task : {0U, 1U})
+    CHECK(worst_found(set, task, 20) <= bounds.tasks[task].worst);
+}
+
+TEST_CASE("a launch that follows other work is charged the host's stall") {
+  TaskSet set = parse_specs(R"(
+    platform: {base: ideal, signal_latency: 200us}
+    policy: streams
+    tasks:
+      - {name: a, period: 10ms, stages: [{cpu: prepare, wcet: 1ms}, {kernel: k, wcet: 2ms}]})",
+                            "test")
+                    .front();
+  const Duration stalled = analyze(set).tasks[0].worst.value();
+  set.platform.signal_latency = {};
+  CHECK(stalled == analyze(set).tasks[0].worst.value() + 200_us);
 }
 
 TEST_CASE("small grids are schedulable side by side at a load above 1") {
