@@ -1,7 +1,7 @@
 // Attacks every analysis with a search for a simulated job above its bound.
 //
-// Usage: bench_attack [SETS [SEED [FAMILY [RUNS]]]]. The status is 1 if a bound is broken, or if
-// bounds that were weakened on purpose are not.
+// Usage: bench_attack [SETS [SEED [FAMILY|all [RUNS [PERIODS]]]]]. The status is 1 if a bound is
+// broken, or if bounds that were weakened on purpose are not.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -52,6 +52,25 @@ TaskSet partitioned(std::uint64_t seed) {
   return set;
 }
 
+// A split stage is analysed as a kernel that the host launches, and a CPU stage beside it.
+TaskSet with_splits(std::uint64_t seed) {
+  TaskSet set = random_set(seed, small(seed));
+  Dice dice(seed + 1);
+  set.platform.cpu_wake_up = dice.from(0_ns, 2_ns);
+  for (Task& task : set.tasks) {
+    if (task.protect || dice.one_in(3)) continue;
+    const auto at = static_cast<std::size_t>(dice.from(0, std::ssize(task.stages) - 1));
+    const Duration wcet = task.stages[at].wcet;
+    task.stages[at] = {.name = "split.gpu", .wcet = wcet, .launch = Launch::host};
+    Stage cpu{.name = "split.cpu", .kind = StageKind::cpu, .wcet = dice.from(1_ns, 2 * wcet)};
+    cpu.after = predecessors(task, at);
+    if (dice.one_in(2)) cpu.core = 0;
+    task.stages.insert(task.stages.begin() + static_cast<std::ptrdiff_t>(at) + 1, cpu);
+    if (at + 2 < task.stages.size()) task.stages[at + 2].after = std::vector{at, at + 1};
+  }
+  return set;
+}
+
 // One set in sixteen is on plain streams, which take far longer to simulate.
 TaskSet on_devices(std::uint64_t seed) {
   TaskSet set =
@@ -63,14 +82,16 @@ std::vector<Family> families() {
   const auto loop = [](Order order) {
     return [order](std::uint64_t seed) { return random_set(seed, small(seed, order)); };
   };
-  return {{"priority", 20, loop(Order::priority)},
+  return {{"priority", 21, loop(Order::priority)},
           {"edf", 14, loop(Order::edf)},
           {"fifo", 8, loop(Order::fifo)},
           {"exact", 8, [](auto seed) { return periodic_set(seed, 4, 2_ns); }},
-          {"pipelines", 22, [](auto seed) { return random_pipelines(seed, small(seed)); }},
+          {"pipelines", 20, [](auto seed) { return random_pipelines(seed, small(seed)); }},
           {"chains", 8, chained},
           {"devices", 8, on_devices},
-          {"streams", 10, [](auto seed) { return random_streams(seed); }},
+          {"splits", 5, with_splits},
+          {"bare-streams", 5, bare_streams},
+          {"streams", 1, [](auto seed) { return random_streams(seed); }},
           {"stream-pipelines", 1, random_stream_pipelines},
           {"partitions", 1, partitioned}};
 }
@@ -84,33 +105,26 @@ Bounds weakened(const TaskSet& set) {
   return bounds;
 }
 
-Tally attack_sets(const Family& family, std::int64_t sets, std::uint64_t seed, const Attack& how) {
-  Tally tally;
-  for (std::uint64_t i = 0; tally.sets < sets; ++i) {
-    const std::uint64_t own = draw(seed, family.percent, family.name.size(), i) >> 24U;
-    attack(family.make(own), own, how, tally);
-  }
-  return tally;
-}
-
 int run(std::span<char*> words) {
   const std::int64_t sets = words.size() > 1 ? std::stoll(words[1]) : 5'000;
   const std::uint64_t seed = words.size() > 2 ? std::stoull(words[2]) : 1;
-  const std::string_view only = words.size() > 3 ? words[3] : "";
+  const std::string_view only = words.size() > 3 ? words[3] : "all";
   const int runs = words.size() > 4 ? std::stoi(words[4]) : Attack{}.runs;
+  const int periods = words.size() > 5 ? std::stoi(words[5]) : Attack{}.periods;
   constexpr std::int64_t controls = 100;
   constexpr std::string_view row = "{:<17}{:>9}{:>11}{:>11}{:>9}{:>8}{:>17}{:>9}\n";
   fmt::print(row, "family", "sets", "runs", "within 10%", "reached", "broken", "weakened: caught",
              "CPU (s)");
   std::vector<Family> chosen = families();
-  std::erase_if(chosen, [&](const Family& family) { return !only.empty() && family.name != only; });
+  std::erase_if(chosen, [&](const Family& family) { return only != "all" && family.name != only; });
   if (chosen.empty()) throw std::invalid_argument("no family has that name");
   bool passed = true;
   for (const Family& family : chosen) {
     const Duration begun = thread_time();
-    const std::int64_t share = only.empty() ? sets * family.percent / 100 : sets;
-    const Tally real = attack_sets(family, share, seed, {.runs = runs});
-    const Tally control = attack_sets(family, controls, seed, {.bounds = weakened});
+    const std::int64_t share = only == "all" ? sets * family.percent / 100 : sets;
+    const std::uint64_t own = draw(seed, family.percent, family.name.size());
+    const Tally real = attack_sets(share, own, family.make, {.runs = runs, .periods = periods});
+    const Tally control = attack_sets(controls, own, family.make, {.bounds = weakened});
     fmt::print(row, family.name, real.sets, real.runs, real.close, real.reached, real.broken,
                fmt::format("{} of {}", control.broken, controls),
                fmt::format("{:.1f}", ratio(thread_time() - begun, 1_s)));

@@ -2,19 +2,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <numeric>
 
-#include "support/random_sets.hpp"
+#include "bench/timing.hpp"
+#include "support/attack.hpp"
 #include "takt/analysis.hpp"
 #include "takt/names.hpp"
 #include "takt/simulator.hpp"
 
 namespace takt {
 namespace {
-
-using testing::Dice;
 
 // A process has at most this many channels, and tasks that share one have no bound.
 constexpr int most_streams = 32;
@@ -113,7 +111,9 @@ std::string label(const Family& family) {
 // Returns whether every simulated job kept within its bound.
 bool print_tightness(const Family& family) {
   constexpr std::uint64_t sets = 40;
+  const int climbs = family.policy == Policy::streams ? 60 : 600;
   std::vector<double> ratios;
+  std::vector<double> climbed;
   for (std::uint64_t seed = 0; seed < sets; ++seed) {
     const TaskSet set = pipelines(family, seed);
     const Bounds bounds = analyze(set);
@@ -121,13 +121,16 @@ bool print_tightness(const Family& family) {
     const std::vector<Duration> longest = worst_responses(set, AtWorst(seed), 20_s);
     for (std::size_t i = 0; i < set.tasks.size(); ++i) {
       if (!bounds.tasks[i].worst) continue;
-      ratios.push_back(ratio(*bounds.tasks[i].worst, std::max(varied[i], longest[i])));
+      const Duration drawn = std::max(varied[i], longest[i]);
+      ratios.push_back(ratio(*bounds.tasks[i].worst, drawn));
+      climbed.push_back(
+          ratio(*bounds.tasks[i].worst, std::max(drawn, testing::worst_found(set, i, climbs))));
     }
   }
-  fmt::print("{} {:>4} of {} {:>7.2f} {:>7.2f} {:>7.2f}\n", label(family), ratios.size(),
-             sets * family.tasks, quantile(ratios, 0), quantile(ratios, 0.5),
-             quantile(ratios, 0.9));
-  return !(quantile(ratios, 0) < 1);
+  fmt::print("{} {:>4} of {} {:>7.2f} {:>7.2f} {:>7.2f} {:>14.2f}\n", label(family), ratios.size(),
+             sets * family.tasks, quantile(climbed, 0), quantile(ratios, 0.5),
+             quantile(ratios, 0.9), quantile(climbed, 0.5));
+  return !(quantile(climbed, 0) < 1);
 }
 
 void print_speed(Family family) {
@@ -138,10 +141,9 @@ void print_speed(Family family) {
   constexpr std::uint64_t sets = 9;
   for (std::uint64_t seed = 0; seed < sets; ++seed) {
     const TaskSet set = pipelines(family, seed);
-    const auto start = std::chrono::steady_clock::now();
+    const Duration start = testing::thread_time();
     const Bounds bounds = analyze(set);
-    const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
-    times.push_back(took.count());
+    times.push_back(ratio(testing::thread_time() - start, 1_ms));
     for (const TaskBound& bound : bounds.tasks) bounded += bound.worst ? 1 : 0;
   }
   fmt::print("{} {:>4} of {} {:>7.1f} {:>7.1f}\n", label(family), bounded, sets * family.tasks,
@@ -159,7 +161,8 @@ int main() {
                                      {Policy::non_preemptive, Order::fifo},
                                      {Policy::streams, Order::priority}};
   fmt::print("Bound / worst simulated job: 5 pipelines, the GPU at 50%, 2 cores at 25%\n");
-  fmt::print("{:<25} {:>11} {:>7} {:>7} {:>7}\n", "", "bounded", "least", "median", "90%");
+  fmt::print("{:<25} {:>11} {:>7} {:>7} {:>7} {:>14}\n", "", "bounded", "least", "median", "90%",
+             "after a climb");
   bool safe = true;
   for (const Family& family : families) safe = print_tightness(family) && safe;
   fmt::print("\nMilliseconds to analyse 100 pipelines (32 on streams) on 8 cores\n");

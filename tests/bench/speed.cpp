@@ -17,9 +17,9 @@ namespace {
 
 using testing::best_time;
 
-void time_bounds(const Scheduler& scheduler, double utilisation) {
+void time_bounds(const Scheduler& scheduler, double utilisation, int tasks = 100) {
   Recipe recipe{.platform = *preset_platform("h100"),
-                .tasks = 100,
+                .tasks = tasks,
                 .stages = 3,
                 .shortest_period = 50_ms,
                 .longest_period = 5_s,
@@ -39,8 +39,9 @@ void time_bounds(const Scheduler& scheduler, double utilisation) {
                                      [](const TaskBound& of) { return of.worst.has_value(); });
   }
   fmt::print(
-      "100 tasks, {:<19} at {:.0f}% load: {:>9} for the slowest of 5 sets, {} of 500 bounded\n",
-      name_of(scheduler), 100 * utilisation, display(std::ranges::max(times)), bounded);
+      "{:>4} tasks, {:<19} at {:2.0f}% load: {:>9} for the slowest of 5 sets, {} of {} bounded\n",
+      tasks, name_of(scheduler), 100 * utilisation, display(std::ranges::max(times)), bounded,
+      5 * tasks);
 }
 
 struct Counter : Observer {
@@ -80,9 +81,10 @@ void run() {
     time_bounds({Policy::non_preemptive, Order::edf}, utilisation);
   }
   time_bounds({Policy::non_preemptive, Order::fifo}, 0.95);
-  time_bounds({Policy::streams}, 0.02);
-  time_bounds({Policy::streams}, 0.05);
-  time_bounds({Policy::streams}, 0.1);
+  for (const double utilisation : {0.02, 0.05, 0.1, 0.2})
+    time_bounds({Policy::streams}, utilisation);
+  time_bounds({Policy::preemptive, Order::edf}, 0.8, 1000);
+  time_bounds({Policy::streams}, 0.02, 1000);
   const Recipe ten{.platform = *preset_platform("h100"), .stages = 3, .longest_period = 100_ms};
   time_simulator(generate(ten, 0.7, 1), "ten tasks", 600_s);
   time_simulator(load_spec(testing::source_path("examples/three-tasks.yaml")), "the three-task set",
