@@ -56,6 +56,12 @@ Mapping::Mapping(const Model& model, Omissions& omissions) : model_(model), omis
   for (const Element allocation : model.all("mappingModel/isrAllocation")) {
     allocations_.emplace(model.follow(allocation, "isr", "swModel/isrs"), allocation);
   }
+  for (const Element process : processes_of(model)) {
+    const auto stimuli = model.follow_all(process, "stimuli", "stimuliModel/stimuli");
+    for (const Element stimulus : std::set(stimuli.begin(), stimuli.end())) {
+      started_[stimulus].push_back(process);
+    }
+  }
 }
 
 void Mapping::read_units() {

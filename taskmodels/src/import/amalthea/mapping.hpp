@@ -1,4 +1,4 @@
-// Where a model's processes run, and how urgently.
+// What starts a model's processes, where they run, and how urgently.
 #pragma once
 
 #include "import/amalthea/model.hpp"
@@ -20,6 +20,7 @@ class Mapping {
   // A process that may run on several units is pinned to the one that has the fewest so far.
   const Unit& unit_of(Element process);
   std::optional<int> priority_of(Element process) const;
+  const std::vector<Element>& started_by(Element stimulus) { return started_[stimulus]; }
 
  private:
   void read_units();
@@ -33,6 +34,7 @@ class Mapping {
   std::map<Element, Element> allocations_;  // by process
   std::map<Element, Element> placed_;       // each process's unit
   std::map<Element, int> load_;
+  std::map<Element, std::vector<Element>> started_;  // by stimulus
 };
 
 }  // namespace takt::importing

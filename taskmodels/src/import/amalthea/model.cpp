@@ -130,6 +130,13 @@ Element Model::follow(Element from, const char* feature, const std::string& path
   return targets.empty() ? Element{} : targets.front();
 }
 
+std::vector<Element> processes_of(const Model& model) {
+  std::vector<Element> processes = model.all("swModel/tasks");
+  const std::vector<Element>& interrupts = model.all("swModel/isrs");
+  processes.insert(processes.end(), interrupts.begin(), interrupts.end());
+  return processes;
+}
+
 std::vector<Reference> references_of(Element from, const char* feature) {
   std::vector<Reference> references;
   std::istringstream words(from.attribute(feature).value());

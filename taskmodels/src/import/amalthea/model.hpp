@@ -34,6 +34,8 @@ class Model {
   std::map<std::pair<std::string, std::string>, Element> named_;
 };
 
+std::vector<Element> processes_of(const Model& model);  // its tasks and interrupts
+
 struct Reference {
   std::string name;
   std::string type;

@@ -229,10 +229,7 @@ class Walk {
     if (!item.child("counter").empty() || !stimulus.child("counter").empty()) {
       omissions_.add("Counters are ignored, so every job fires these stimuli", name_of(stimulus));
     }
-    for (const Element process : processes_of(model_)) {
-      const auto stimuli = model_.follow_all(process, "stimuli", "stimuliModel/stimuli");
-      if (std::ranges::count(stimuli, stimulus) > 0) context.started.push_back(process);
-    }
+    for (const Element process : mapping_.started_by(stimulus)) context.started.push_back(process);
   }
 
   void wait(Element item, Context& context) {
@@ -271,13 +268,6 @@ class Walk {
 
 Work work_of(Element process, const Model& model, Mapping& mapping, Omissions& omissions) {
   return Walk(model, mapping, omissions).run(process);
-}
-
-std::vector<Element> processes_of(const Model& model) {
-  std::vector<Element> processes = model.all("swModel/tasks");
-  const std::vector<Element>& interrupts = model.all("swModel/isrs");
-  processes.insert(processes.end(), interrupts.begin(), interrupts.end());
-  return processes;
 }
 
 }  // namespace takt::importing

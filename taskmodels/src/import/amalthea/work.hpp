@@ -15,6 +15,4 @@ struct Work {
 // A process that is triggered and then waited for, as GPU work is, becomes stages of its caller.
 Work work_of(Element process, const Model& model, Mapping& mapping, Omissions& omissions);
 
-std::vector<Element> processes_of(const Model& model);
-
 }  // namespace takt::importing
