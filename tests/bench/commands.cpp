@@ -34,11 +34,11 @@ void print_row(std::string_view label, const std::vector<Words>& commands) {
   std::fflush(stdout);
 }
 
-enum class Kind { sporadic, periodic, pipelines, streams };
+enum class Kind { sporadic, periodic, pipelines, streams, on_time };
 
-// Networks at 45% load, and a control task that their stages make late. Periods grow with the set,
-// so that a stage stays about as long.
-TaskSet late_control(Kind kind, int tasks, int stages, std::uint64_t seed) {
+// Networks at 45% load and, unless on time, a control task that their stages make late. Periods
+// grow with the set, so that a stage stays about as long.
+TaskSet set_of(Kind kind, int tasks, int stages, std::uint64_t seed) {
   const bool periodic = kind == Kind::periodic;
   const int scale = tasks * stages / 80;
   TaskSet set = generate({.platform = load_platform("h100"),
@@ -55,6 +55,7 @@ TaskSet late_control(Kind kind, int tasks, int stages, std::uint64_t seed) {
     std::vector<Stage>& work = set.tasks[i].stages;
     work.insert(work.begin(), {.name = "frame", .kind = StageKind::upload, .size = mebibytes(1)});
   }
+  if (kind == Kind::on_time) return set;
   set.tasks.back() = {.name = "control",
                       .period = 2_ms,
                       .deadline = 400_us,
@@ -67,12 +68,12 @@ TaskSet late_control(Kind kind, int tasks, int stages, std::uint64_t seed) {
 void time_on_sets(const Scratch& scratch, std::uint64_t seed) {
   fmt::print("| Command | Set | 8 tasks of 10 stages | 80 tasks | 100 stages each |\n");
   const auto row = [&](const Words& command, Kind kind) {
-    constexpr std::array names{"sporadic", "periodic", "with uploads", "on streams"};
+    constexpr std::array names{"sporadic", "periodic", "with uploads", "on streams", "on time"};
     std::vector<Words> commands;
     for (const auto& [tasks, stages] : {std::pair{8, 10}, {80, 10}, {8, 100}}) {
       commands.push_back(command);
       commands.back().push_back(scratch.write(fmt::format("{}x{}.yaml", tasks, stages),
-                                              to_yaml(late_control(kind, tasks, stages, seed))));
+                                              to_yaml(set_of(kind, tasks, stages, seed))));
     }
     print_row(fmt::format("`{}` | {}", fmt::join(command, " "), names.at(static_cast<int>(kind))),
               commands);
@@ -86,8 +87,8 @@ void time_on_sets(const Scratch& scratch, std::uint64_t seed) {
   for (const Kind kind : {Kind::sporadic, Kind::pipelines, Kind::streams}) {
     row({"simulate", "--random", "--duration", "10s"}, kind);
   }
-  row({"energy"}, Kind::sporadic);
-  row({"energy", "plan"}, Kind::sporadic);
+  row({"energy"}, Kind::on_time);
+  row({"energy", "plan"}, Kind::on_time);
 }
 
 // A child makes it, since a command's peak memory is at least that of the process that starts it.
