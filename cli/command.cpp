@@ -135,6 +135,8 @@ Exit run_program(const std::vector<Command>& commands, int argc, char** argv) {
     return Exit::no_gpu;
   } catch (const RunError& error) {
     return report(error, Exit::no_gpu);
+  } catch (const std::bad_alloc&) {
+    return report(InputError("out of memory"), Exit::bad_input);
   } catch (const std::exception& error) {
     return report(error, Exit::bad_input);
   }

@@ -290,7 +290,7 @@ std::vector<int> clock_levels(const PowerModel& model) {
 }
 
 ClockPlan plan_clocks(const TaskSet& set, const TuneOptions& options) {
-  return Planner(set, options).run();
+  return Planner(set, without_futile_search(set, options)).run();
 }
 
 }  // namespace takt

@@ -115,7 +115,8 @@ class Margins {
 }  // namespace
 
 Headroom headroom(const TaskSet& set, const TuneOptions& options) {
-  Margins margins(set, options);
+  const TuneOptions quick = without_futile_search(set, options);
+  Margins margins(set, quick);
   // Almost any other period gives a vast hyperperiod, on which the automatic search would use its
   // whole budget and give up. So periods go by the bounds for any phasing or, if the set needs its
   // offsets, keep the hyperperiod.

@@ -16,6 +16,24 @@ double lateness(const std::optional<Duration>& bound, Duration limit) {
 
 }  // namespace
 
+TuneOptions without_futile_search(const TaskSet& set, TuneOptions options) {
+  const auto periodic = [](const Task& task) {
+    return task.best_effort || task.arrival == Arrival::periodic;
+  };
+  if (options.method != Method::automatic || !std::ranges::all_of(set.tasks, periodic)) {
+    return options;
+  }
+  const auto automatic = try_analyze(set, {});
+  if (!automatic || automatic->method == Method::exact) return options;
+  const Bounds sporadic = analyze(set, {.method = Method::sporadic});
+  // A set without bounds is not searched at all, which says nothing of its candidates.
+  const auto same = [](const TaskBound& a, const TaskBound& b) {
+    return a.worst == b.worst && (a.worst || a.reason.empty());
+  };
+  if (std::ranges::equal(automatic->tasks, sporadic.tasks, same)) options.method = Method::sporadic;
+  return options;
+}
+
 bool Judge::may_turn(Knob knob) const {
   return std::ranges::count(options_.knobs, knob) > 0;
 }

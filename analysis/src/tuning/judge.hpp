@@ -15,6 +15,10 @@ struct Judged {
   bool passes() const { return badness == 0; }
 };
 
+// The options, with sporadic bounds for a periodic set on which the automatic search gives up. It
+// would spend its whole budget again on each candidate, and end with those same bounds.
+TuneOptions without_futile_search(const TaskSet& set, TuneOptions options);
+
 class Judge {
  public:
   explicit Judge(const TuneOptions& options) : options_(options) {}

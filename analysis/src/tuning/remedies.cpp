@@ -277,7 +277,7 @@ class Search {
 std::vector<Remedy> remedies(const TaskSet& set, std::size_t task, const TuneOptions& options) {
   if (meets_deadline(set.tasks[task], analyze(set, {.method = options.method}).tasks[task]))
     return {};
-  return Search(set, task, options).run();
+  return Search(set, task, without_futile_search(set, options)).run();
 }
 
 }  // namespace takt

@@ -112,7 +112,8 @@ std::string harm_in(const TaskSet& without, const Bounds& tuned, Method method) 
 
 Tuning tune(const TaskSet& set, const TuneOptions& options) {
   Tuning tuning{set, analyze(set, {.method = options.method})};
-  Judge judge(options);
+  const TuneOptions quick = without_futile_search(set, options);
+  Judge judge(quick);
   const bool folds = judge.may_turn(Knob::priorities) && has_too_many_levels(set, options);
   if (options.devices) check_device_goal(set, *options.devices);
   if (!folds && !options.devices && schedulable(set, tuning.bounds)) return tuning;
@@ -136,7 +137,7 @@ Tuning tune(const TaskSet& set, const TuneOptions& options) {
     if (why.empty() && (tuning.changes.size() < always_explained || judge.goes_on())) {
       TaskSet without = tuning.set;
       difference.undo(without);
-      why = harm_in(without, tuning.bounds, options.method);
+      why = harm_in(without, tuning.bounds, quick.method);
     }
     tuning.changes.push_back({difference.what, why.empty() ? undecided : why});
   }
