@@ -56,6 +56,10 @@ Bounds Excerpt::bounds(const AnalysisOptions& options) const {
                                         : loop_bounds(set_, plan_, options);
 }
 
+Bounds Excerpt::on_streams(std::vector<std::optional<Duration>>& from_grant) const {
+  return stream_bounds(set_, plan_, &from_grant);
+}
+
 Explanation Excerpt::explain(std::size_t task, const AnalysisOptions& options) const {
   return set_.policy == Policy::streams ? explain_streams(set_, plan_, task)
                                         : explain_loop(set_, plan_, task, options);

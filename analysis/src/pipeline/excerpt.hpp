@@ -14,6 +14,7 @@ class Excerpt {
   void add(Task timing, Route route, std::span<const std::size_t> visits);
 
   Bounds bounds(const AnalysisOptions& options) const;
+  Bounds on_streams(std::vector<std::optional<Duration>>& from_grant) const;
   Explanation explain(std::size_t task, const AnalysisOptions& options) const;
 
  private:

@@ -15,16 +15,22 @@ struct Arrivals {
   Duration jitter{};
 };
 
+Duration jitter_of(const Model& model, std::span<const Lateness> lateness, std::size_t v) {
+  const Visit& visit = model.visits[v];
+  return less(lateness[v].ready, model.graphs[visit.task].earliest + visit.earliest);
+}
+
 // A visit that may be late without limit can saturate the resource, as an overloaded task does.
 Arrivals arrivals_of(const Model& model, std::span<const Lateness> lateness, std::size_t v) {
   const Visit& visit = model.visits[v];
   const Graph& graph = model.graphs[visit.task];
   if (model.set.tasks[visit.task].best_effort) return {};
   if (lateness[v].ready >= endless) return {std::max(1_ns, Duration{visit.work.wcet.ns / 2}), {}};
-  return {graph.period, less(lateness[v].ready, graph.earliest + visit.earliest)};
+  return {graph.period, jitter_of(model, lateness, v)};
 }
 
-Bounds on_loop(const Model& model, std::span<const Lateness> lateness, std::size_t resource) {
+HolisticBounds on_loop(const Model& model, std::span<const Lateness> lateness,
+                       std::size_t resource) {
   const std::vector<std::size_t>& visitors = model.visitors[resource];
   // Deadlines count from the job's arrival. Moving them all alike keeps them positive.
   Duration shift{};
@@ -43,9 +49,9 @@ Bounds on_loop(const Model& model, std::span<const Lateness> lateness, std::size
                        .protect = task.protect,
                        .work = visit.work});
   }
-  Bounds bounds;
+  HolisticBounds bounds;
   for (const Response& response : responses(demands, model.supplies[resource], work_budget)) {
-    bounds.tasks.push_back({.worst = response.worst});
+    bounds.visitors.push_back({response.worst.value_or(endless)});
   }
   return bounds;
 }
@@ -73,11 +79,13 @@ std::vector<std::size_t> with_those_ahead(const Model& model,
   return all;
 }
 
-Bounds on_streams(const Model& model, std::span<const Lateness> lateness, std::size_t resource) {
+HolisticBounds on_streams(const Model& model, std::span<const Lateness> lateness,
+                          std::size_t resource) {
   Excerpt excerpt(model, resource);
   std::vector<std::size_t> place(model.visits.size());  // in the excerpt
   std::size_t added = 0;
-  const Duration stall = launch_stall(platform_of(model.set, model.plan.resources[resource].device));
+  const Duration stall =
+      launch_stall(platform_of(model.set, model.plan.resources[resource].device));
   for (const std::size_t v : model.visitors[resource]) {
     const std::vector<std::size_t> batch = batch_of(model, v);
     if (batch.front() != v) continue;
@@ -99,10 +107,14 @@ Bounds on_streams(const Model& model, std::span<const Lateness> lateness, std::s
                  .partition = task.partition},
                 model.plan.tasks[model.visits[v].task].route, visits);
   }
-  Bounds of_batches = excerpt.bounds({});
-  Bounds bounds{.assumptions = std::move(of_batches.assumptions)};
+  std::vector<std::optional<Duration>> from_grant;
+  Bounds of_batches = excerpt.on_streams(from_grant);
+  HolisticBounds bounds{.assumptions = std::move(of_batches.assumptions)};
   for (const std::size_t v : model.visitors[resource]) {
-    bounds.tasks.push_back(of_batches.tasks[place[v]]);
+    const TaskBound& bound = of_batches.tasks[place[v]];
+    bounds.visitors.push_back({.response = bound.worst.value_or(endless),
+                               .from_grant = from_grant[place[v]].value_or(endless),
+                               .reason = bound.reason});
   }
   return bounds;
 }
@@ -129,11 +141,19 @@ bool wants_holistic(const Model& model, std::size_t resource) {
   });
 }
 
-Bounds holistic_bounds(const Model& model, std::span<const Lateness> lateness,
-                       std::size_t resource) {
-  return model.plan.resources[resource].policy == Policy::streams
-             ? on_streams(model, lateness, resource)
-             : on_loop(model, lateness, resource);
+HolisticBounds holistic_bounds(const Model& model, std::span<const Lateness> lateness,
+                               std::size_t resource) {
+  HolisticBounds bounds = model.plan.resources[resource].policy == Policy::streams
+                              ? on_streams(model, lateness, resource)
+                              : on_loop(model, lateness, resource);
+  for (std::size_t i = 0; i < bounds.visitors.size(); ++i) {
+    const std::size_t v = model.visitors[resource][i];
+    Holistic& bound = bounds.visitors[i];
+    bound.jitter = jitter_of(model, lateness, v);
+    bound.response = bound.jitter >= endless ? endless : capped(bound.response);
+    if (bound.jitter >= endless) bound.from_grant = endless;
+  }
+  return bounds;
 }
 
 }  // namespace takt::pipeline

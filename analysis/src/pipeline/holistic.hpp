@@ -10,8 +10,21 @@ namespace takt::pipeline {
 // Whether that is the only analysis of the resource, or one that can beat bound_visit on it.
 bool wants_holistic(const Model& model, std::size_t resource);
 
-// For each visitor of the resource, from its earliest release.
-Bounds holistic_bounds(const Model& model, std::span<const Lateness> lateness,
-                       std::size_t resource);
+struct Holistic {
+  Duration response = endless;    // from the visit's earliest release
+  Duration from_grant = endless;  // on plain streams: whenever that comes
+  Duration jitter{};              // that it was worked out for
+  std::string reason{};           // why plain streams gave it no bound
+
+  friend bool operator==(const Holistic&, const Holistic&) = default;
+};
+
+struct HolisticBounds {
+  std::vector<Holistic> visitors{};
+  std::vector<std::string> assumptions{};
+};
+
+HolisticBounds holistic_bounds(const Model& model, std::span<const Lateness> lateness,
+                               std::size_t resource);
 
 }  // namespace takt::pipeline

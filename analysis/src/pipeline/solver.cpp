@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "pipeline/excerpt.hpp"
-#include "pipeline/holistic.hpp"
 
 namespace takt::pipeline {
 namespace {
@@ -97,19 +96,13 @@ void Solver::solve_alone(std::size_t resource, const AnalysisOptions& options) {
 void Solver::refresh_holistic(std::size_t resource) {
   if (holistic_evaluated_[resource] >= ready_changed_[resource]) return;
   holistic_evaluated_[resource] = now_;
-  Bounds bounds = holistic_bounds(model_, lateness_, resource);
+  HolisticBounds bounds = holistic_bounds(model_, lateness_, resource);
   assumptions_[resource] = std::move(bounds.assumptions);
-  for (std::size_t i = 0; i < bounds.tasks.size(); ++i) {
+  for (std::size_t i = 0; i < bounds.visitors.size(); ++i) {
     const std::size_t v = model_.visitors[resource][i];
-    const Visit& visit = model_.visits[v];
-    const Duration jitter =
-        less(lateness_[v].ready, model_.graphs[visit.task].earliest + visit.earliest);
-    const Duration response =
-        jitter >= endless ? endless : capped(bounds.tasks[i].worst.value_or(endless));
-    if (jitter != holistic_[v].jitter || response != holistic_[v].response) {
-      task_evaluated_[visit.task] = 0;
-    }
-    holistic_[v] = {response, jitter, std::move(bounds.tasks[i].reason)};
+    Holistic& bound = bounds.visitors[i];
+    if (bound != holistic_[v]) task_evaluated_[model_.visits[v].task] = 0;
+    holistic_[v] = std::move(bound);
   }
 }
 
@@ -154,8 +147,8 @@ VisitBound Solver::bound_of(std::size_t v) const {
   if (model_.plan.resources[model_.visits[v].resource].policy != Policy::streams) {
     return bound_visit(model_, lateness_, v);
   }
-  return {.time = holistic_[v].response,
-          .fixed = less(holistic_[v].response, model_.visits[v].retries)};
+  return {.time = holistic_[v].from_grant,
+          .fixed = less(holistic_[v].from_grant, model_.visits[v].retries)};
 }
 
 Duration Solver::last_end(std::size_t task) const {

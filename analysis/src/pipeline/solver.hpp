@@ -1,6 +1,7 @@
 // Finds a lateness for every visit that the analyses of all resources confirm.
 #pragma once
 
+#include "pipeline/holistic.hpp"
 #include "pipeline/job_bound.hpp"
 #include "takt/analysis.hpp"
 
@@ -34,12 +35,6 @@ class Solver {
   TaskResult evaluate(std::size_t task);
 
  private:
-  struct Holistic {
-    Duration response = endless;  // from the visit's earliest release
-    Duration jitter{};            // that it was worked out for
-    std::string reason{};
-  };
-
   // By how much a job can outlast the latest release of the next.
   struct Overlap {
     Duration time{};

@@ -120,8 +120,7 @@ class WindowSearch {
 
   std::optional<Window> run() {
     std::optional<Window> last = window_of(1, progress_.first_length);
-    // A window that begins at a release holds no other job of a task that the host paces.
-    if (!last || (own_.one_at_a_time && account_.argument != Argument::busy_period)) return last;
+    if (!last || account_.holds_one_job()) return last;
     Window worst = *last;
     std::int64_t jobs = 1;
     for (bool open = last->response > *own_.period; open;) {
@@ -135,8 +134,8 @@ class WindowSearch {
   }
 
  private:
-  // Passes over jobs that all end before the first of them would respond later than `worst`. It stops
-  // once they are as many as that response spans, by when the window has closed.
+  // Passes over jobs that all end before the first of them would respond later than `worst`. It
+  // stops once they are as many as that response spans, by when the window has closed.
   std::int64_t skip_harmless(std::int64_t jobs, Duration worst) {
     const std::int64_t enough = floor_div(worst, *own_.period);
     for (std::int64_t stride = 2; stride > 1 && stride <= 2 * enough && ++steps_ < most_steps;) {

@@ -38,6 +38,9 @@ struct Account {
   std::span<const Obstacle> blocking{};  // each list has its longest time first
   std::span<const Obstacle> starving{};
   Absence absence{};
+
+  // A window that begins at a release holds no other job of a task that the host paces.
+  bool holds_one_job() const { return own->one_at_a_time && argument != Argument::busy_period; }
 };
 
 // For each task of the set, a bound that its jobs are taken to keep.

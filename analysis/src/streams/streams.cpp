@@ -97,9 +97,17 @@ std::vector<std::string> assumptions_of(const TaskSet& set, const Plan& plan,
   return sentences;
 }
 
+Duration time_from_grant(const TaskSet& set, const streams::Best& best) {
+  const Duration response = best.window.response;
+  if (!best.account.holds_one_job()) return response;
+  return response - best.account.own->jitter + launch_stall(set.platform);
+}
+
 }  // namespace
 
-Bounds stream_bounds(const TaskSet& set, const Plan& plan) {
+Bounds stream_bounds(const TaskSet& set, const Plan& plan,
+                     std::vector<std::optional<Duration>>* from_grant) {
+  if (from_grant != nullptr) from_grant->assign(set.tasks.size(), std::nullopt);
   Bounds bounds{.tasks = std::vector<TaskBound>(set.tasks.size())};
   for (const Case& of : plan.cases) bounds.tasks[of.task].best += of.bcet;
   if (set.tasks.size() > most_tasks) {
@@ -125,6 +133,7 @@ Bounds stream_bounds(const TaskSet& set, const Plan& plan) {
         bound.reason = obstacles[p];
       } else if (const auto& best = solution.best[stream.task]) {
         bound.worst = best->window.response;
+        if (from_grant != nullptr) (*from_grant)[stream.task] = time_from_grant(set, *best);
       } else {
         bound.reason = why_unbounded(set, plan, processes[p], stream);
       }
