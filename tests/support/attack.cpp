@@ -42,7 +42,7 @@ class Meter : public ChainMeter {
     if (job.end == JobEnd::dropped) return;
     const Duration response = std::min(job.finish, judged_until_) - job.arrival;
     seen_.worst[job.task] = std::max(seen_.worst[job.task], response);
-    if (job.end == JobEnd::failed || job.finish > judged_until_) return;
+    if (job.end == JobEnd::failed || job.finish >= judged_until_) return;
     seen_.best[job.task] = std::min(seen_.best[job.task], job.response());
   }
 

@@ -32,8 +32,8 @@ struct Account {
   const Stream* own = nullptr;
   Duration own_cost{};  // of a job, without its gaps
   std::span<const Cost> rivals{};
-  // A level is first come first served, so a rival on it counts once for each own kernel. Not so
-  // if the time after that is placed is put down to what is placed then.
+  // A level is first come first served, so a rival on it counts once for each own kernel. That is
+  // not so where rivals also pay for the time in which own blocks are only running.
   bool once_if_level = false;
   std::span<const Obstacle> blocking{};  // each list has its longest time first
   std::span<const Obstacle> starving{};

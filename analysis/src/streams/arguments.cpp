@@ -10,9 +10,8 @@ namespace {
 // A task is also bounded with this many of the levels below it as rivals, and with all of them.
 constexpr int nearest_levels = 4;
 
-// Where the contenders' costs have this stream's.
-std::size_t place_of(const Contenders& contenders, const Stream& stream) {
-  return std::ranges::find(contenders.streams, &stream) - contenders.streams.begin();
+Duration cost_of(const Stream& stream, const std::vector<Cost>& costs) {
+  return std::ranges::find(costs, &stream, &Cost::stream)->per_job;
 }
 
 double runs(const Stream& stream) {
@@ -30,8 +29,7 @@ double most_denied(const Sharing& sharing, const Contenders& contenders, const K
 }  // namespace
 
 Arguments::Level::Level(const Process& process, const Sharing& sharing, int level)
-    : contenders(process, sharing, level) {
-  const bool has_densest = process.streams[process.densest].level >= level;
+    : contenders(process, sharing, level), densest(&process.streams[process.densest]) {
   for (const Stream& stream : process.streams) {
     for (const Kernel& kernel : stream.kernels) {
       const auto add = [&](std::vector<Obstacle>& to, Duration time, double units, double at_once) {
@@ -45,7 +43,7 @@ Arguments::Level::Level(const Process& process, const Sharing& sharing, int leve
       }
       const auto blocks = static_cast<double>(kernel.blocks);
       add(below, kernel.life, blocks, 1);
-      if (has_densest) add(below_densest, kernel.life_without_densest, blocks, 1);
+      if (densest->level >= level) add(below_densest, kernel.life_without_densest, blocks, 1);
       // Timed blocks cannot be starved, so less urgent ones cost only the room that they hold.
       if (!contenders.all_timed) continue;
       const double denied = most_denied(sharing, contenders, kernel);
@@ -103,60 +101,83 @@ std::vector<Account> Arguments::busy_periods(const Stream& own) const {
   std::vector<Account> accounts;
   accounts.reserve(busy_periods_.size());
   for (const std::vector<Cost>& costs : busy_periods_) {
-    const Duration own_cost = std::ranges::find(costs, &own, &Cost::stream)->per_job;
-    accounts.push_back({Argument::busy_period, &own, own_cost, costs});
+    accounts.push_back({Argument::busy_period, &own, cost_of(own, costs), costs});
   }
   return accounts;
+}
+
+std::span<const Obstacle> Arguments::Level::below_for(const Stream& own) const {
+  return &own == densest ? below_densest : below;
+}
+
+// Less urgent blocks hold up each kernel for as long as any of them is left.
+Account Arguments::Level::in_turn(const Stream& own) const {
+  return {.argument = Argument::in_turn,
+          .own = &own,
+          .own_cost = cost_of(own, contenders.in_turn),
+          .rivals = contenders.in_turn,
+          .once_if_level = true,
+          .blocking = below_for(own)};
+}
+
+// No kernel waits for room, so only the placing of blocks and starvation delay it.
+Account Arguments::Level::side_by_side(const Stream& own) const {
+  const Duration lives = job_cost(own, [](const Kernel& kernel) { return kernel.life; }).per_job;
+  return {.argument = Argument::side_by_side,
+          .own = &own,
+          .own_cost = cost_of(own, contenders.side_by_side) + lives,
+          .rivals = contenders.side_by_side,
+          .once_if_level = true};
+}
+
+// The DRAM may be at work for a stream that does not pay, so own blocks take their whole time.
+void Arguments::Level::by_area(const Stream& own, bool own_level, std::vector<Account>& to) const {
+  const Duration slowed = job_cost(own, [](const Kernel& kernel) {
+                            return kernel.opaque ? Duration{} : kernel.dragged - kernel.tail();
+                          }).per_job;
+  for (const Tariff& tariff : contenders.tariffs) {
+    to.push_back({.argument = Argument::by_area,
+                  .own = &own,
+                  .own_cost = cost_of(own, tariff.with_tail) + slowed,
+                  .rivals = tariff.area,
+                  .once_if_level = own_level,
+                  .blocking = contenders.all_timed ? below_by_area : below_for(own),
+                  .starving = hogs});
+  }
+}
+
+void Arguments::Level::any_order(const Stream& own, std::vector<Account>& to) const {
+  const Duration drag = job_cost(own, [](const Kernel& k) { return k.dragged - k.block; }).per_job;
+  for (const Tariff& tariff : contenders.tariffs) {
+    const Duration cost = cost_of(own, tariff.with_tail);
+    to.push_back({.argument = Argument::any_order,
+                  .own = &own,
+                  .own_cost = cost + drag,
+                  .rivals = tariff.area,
+                  .starving = hogs});
+    // As in a busy period, each kernel's last blocks are waited for once, whoever waits.
+    if (own.starvation > Duration{}) {
+      to.push_back({Argument::any_order, &own, cost, tariff.with_tail});
+    }
+  }
 }
 
 std::vector<Account> Arguments::windows(std::size_t process, const Stream& own) const {
   const auto others = static_cast<double>(processes_.size() - 1) + platform_.neighbours;
   if (others > 0 && platform_.own_slice == Duration{}) return {};
-  const Process& of = processes_[process];
-  const auto below = [&](const Level& level) -> std::span<const Obstacle> {
-    return &own == &of.streams[of.densest] ? level.below_densest : level.below;
-  };
-  // An opaque stage may be any number of kernels, and less urgent blocks get in after each.
-  const bool counts_kernels = std::ranges::none_of(own.kernels, &Kernel::opaque);
-
+  const std::vector<Level>& levels = levels_[process];
+  const Level& own_level = levels[own.level];
   std::vector<Account> accounts;
-  const Level& own_level = levels_[process][own.level];
-  const Contenders& rivals = own_level.contenders;
-  if (!rivals.side_by_side.empty()) {
-    const Duration placing = rivals.side_by_side[place_of(rivals, own)].per_job;
-    const Duration lives = job_cost(own, [](const Kernel& kernel) { return kernel.life; }).per_job;
-    accounts.push_back({Argument::side_by_side, &own, placing + lives, rivals.side_by_side, true});
-  }
-  if (counts_kernels) {
-    accounts.push_back({Argument::in_turn, &own, rivals.in_turn[place_of(rivals, own)].per_job,
-                        rivals.in_turn, true, below(own_level)});
-  }
-  const auto by_area = [&](int from, bool by_priority) {
-    const Level& level = levels_[process][from];
-    const std::size_t place = place_of(level.contenders, own);
-    // Memory-bound blocks are slow only while the DRAM is at work, for a stream that may not pay.
-    const bool all_pay = from == 0 && !by_priority;
-    const Duration slowed =
-        job_cost(own, [&](const Kernel& kernel) {
-          return kernel.dragged - (all_pay || kernel.opaque ? kernel.block : kernel.tail());
-        }).per_job;
-    for (const Tariff& tariff : level.contenders.tariffs) {
-      const Duration cost = tariff.with_tail[place].per_job;
-      accounts.push_back({all_pay ? Argument::any_order : Argument::by_area, &own, cost + slowed,
-                          tariff.area, by_priority,
-                          level.contenders.all_timed ? level.below_by_area : below(level),
-                          level.hogs});
-      // As in a busy period, each kernel's last blocks are waited for once, whoever waits.
-      if (all_pay && own.starvation > Duration{}) {
-        accounts.push_back({Argument::any_order, &own, cost, tariff.with_tail});
-      }
+  if (!own_level.contenders.side_by_side.empty()) accounts.push_back(own_level.side_by_side(own));
+  // An opaque stage may be any number of kernels, and less urgent blocks get in after each.
+  if (std::ranges::none_of(own.kernels, &Kernel::opaque)) {
+    accounts.push_back(own_level.in_turn(own));
+    own_level.by_area(own, true, accounts);
+    for (int from = std::max(1, own.level - nearest_levels); from < own.level; ++from) {
+      levels[from].by_area(own, false, accounts);
     }
-  };
-  by_area(0, false);
-  for (int from = own.level; counts_kernels && from >= std::max(0, own.level - nearest_levels);
-       --from) {
-    if (from == own.level || from > 0) by_area(from, from == own.level);
   }
+  levels.front().any_order(own, accounts);
   const Duration slice = processes_.size() > 1 ? longest_turn(platform_) : platform_.time_slice;
   for (Account& account : accounts) account.absence = {times(slice, others), platform_.own_slice};
   return accounts;

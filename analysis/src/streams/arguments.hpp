@@ -25,7 +25,14 @@ class Arguments {
   struct Level {
     Level(const Process& process, const Sharing& sharing, int level);
 
+    Account side_by_side(const Stream& own) const;
+    Account in_turn(const Stream& own) const;
+    void by_area(const Stream& own, bool own_level, std::vector<Account>& to) const;
+    void any_order(const Stream& own, std::vector<Account>& to) const;  // at the lowest level
+    std::span<const Obstacle> below_for(const Stream& own) const;
+
     Contenders contenders;
+    const Stream* densest;
     std::vector<Obstacle> below;          // blocks of the other streams, for as long as any is left
     std::vector<Obstacle> below_densest;  // the same as the densest stream meets them
     std::vector<Obstacle> below_by_area;  // if the contenders are all timed

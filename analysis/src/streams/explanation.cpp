@@ -30,8 +30,7 @@ std::string_view in_words(Argument argument) {
       break;
   }
   return "Priority gives this task nothing that can be relied on: it may wait for the work of "
-         "every "
-         "other.";
+         "every other.";
 }
 
 std::vector<Term> terms_of(const TaskSet& set, const Plan& plan, const streams::Best& best,

@@ -1,9 +1,9 @@
 #include "streams/model.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
+#include "streams/starvation.hpp"
 #include "streams/streams.hpp"
 #include "takt/partitions.hpp"
 #include "takt/stage_times.hpp"
@@ -102,13 +102,12 @@ class Modeller {
 
   Stream stream(const StreamPlace& place, Company company) const {
     const Task& task = set_.tasks[place.task];
-    Stream stream{
-        .task = place.task,
-        .owner = owner_of(place.task),
-        .one_at_a_time = plan_.tasks[place.task].route == Route::hosted,
-        .level = place.level,
-        .jitter = std::max(task.jitter, launch_stall(platform_)),
-        .retries = task.retries};
+    Stream stream{.task = place.task,
+                  .owner = owner_of(place.task),
+                  .one_at_a_time = plan_.tasks[place.task].route == Route::hosted,
+                  .level = place.level,
+                  .jitter = std::max(task.jitter, launch_stall(platform_)),
+                  .retries = task.retries};
     if (!task.best_effort) stream.period = least_separation(task);
     for (const Case& of : plan_.cases_of(place.task)) stream.kernels.push_back(kernel(of, company));
     stream.launches = std::ssize(plan_.tasks[place.task].segments);
@@ -224,61 +223,6 @@ class Modeller {
   double crowding(const Kernel& kernel) const {
     const std::int64_t own = std::min(kernel.blocks, slots(kernel.held.least)) * kernel.needs.warps;
     return real(slots(platform_.threads_per_sm / warp_size)) / real(own);
-  }
-
-  // What the blocks of one stream, or of several, can do to younger ones on an SM.
-  struct Hogs {
-    Duration time{};
-    Duration density{};
-  };
-
-  // The share of an SM that can be starving one of its blocks.
-  static double room_beside(const Process& process, const Kernel& kernel) {
-    return kernel.opaque || kernel.timed ? 0 : 1 - real(kernel.needs.warps) / process.warps_per_sm;
-  }
-
-  static Duration life_beside(const Process& process, const Kernel& kernel, Hogs older) {
-    if (kernel.opaque || kernel.timed) return kernel.dragged;
-    const Duration life =
-        kernel.dragged + std::min(older.time, times(older.density, room_beside(process, kernel)));
-    if (kernel.most_idle == 1) return life;
-    // It keeps the SM at work too, so it ends when the SM's contents are worked off.
-    const Duration contents = std::max(older.density, kernel.hog_density);
-    const Duration slack =
-        std::max(kernel.dragged - kernel.hog, times(kernel.hog, kernel.most_idle));
-    return std::min(life, std::max(kernel.dragged, contents + slack));
-  }
-
-  // The older blocks on an SM are one kernel of each other stream, and fit in its other threads.
-  static void add_starvation(Process& process) {
-    std::vector<Hogs> hogs;
-    Duration all{};
-    for (const Stream& stream : process.streams) {
-      hogs.push_back({std::ranges::max(stream.kernels, {}, &Kernel::hog).hog,
-                      std::ranges::max(stream.kernels, {}, &Kernel::hog_density).hog_density});
-      all += hogs.back().time;
-    }
-    std::vector<std::size_t> by_density(hogs.size());
-    std::iota(by_density.begin(), by_density.end(), 0);
-    std::ranges::stable_sort(by_density, std::greater{},
-                             [&](std::size_t s) { return hogs[s].density; });
-    process.densest = by_density.front();
-    const auto all_but = [&](std::size_t a, std::size_t b) {
-      const auto next = std::ranges::find_if(by_density, [&](auto s) { return s != a && s != b; });
-      return Hogs{all - hogs[a].time - (a == b ? Duration{} : hogs[b].time),
-                  next == by_density.end() ? Duration{} : hogs[*next].density};
-    };
-    for (std::size_t s = 0; s < hogs.size(); ++s) {
-      Stream& stream = process.streams[s];
-      for (Kernel& kernel : stream.kernels) {
-        kernel.life = life_beside(process, kernel, all_but(s, s));
-        kernel.life_without_densest = life_beside(process, kernel, all_but(s, process.densest));
-        stream.exposure += room_beside(process, kernel);
-      }
-      stream.exposure += real(stream.retries);
-      stream.starvation =
-          job_cost(stream, [](const Kernel& of) { return of.life - of.dragged; }).per_job;
-    }
   }
 
   std::int64_t least_split(const Process& process) const {

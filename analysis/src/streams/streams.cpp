@@ -60,8 +60,7 @@ std::string why_unbounded(const TaskSet& set, const Plan& plan, const Process& p
   }
   if (best_effort && has_opaque(own) && process.streams.size() > 1) {
     return "a stage without 'blocks' may be many kernels, and best-effort blocks get in after "
-           "each; "
-           "give each kernel's shape, or use the executor's policies";
+           "each; give each kernel's shape, or use the executor's policies";
   }
   const bool shapes_help = lacks_shapes(process) && process.sms > 0;
   return fmt::format(
