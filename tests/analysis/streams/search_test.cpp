@@ -59,7 +59,8 @@ TEST_CASE("the waste beside several streams' blocks is the greatest share at eac
       leftovers.end_stream();
       for (std::int64_t& most : std::span{eighths}.first(age)) most = std::max(most, share);
     }
-    CHECK(leftovers.time() == 125_ns * std::accumulate(eighths.begin(), eighths.end(), 0));
+    CHECK(leftovers.time() ==
+          125_ns * std::accumulate(eighths.begin(), eighths.end(), std::int64_t{0}));
   }
 }
 
