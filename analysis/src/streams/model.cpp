@@ -15,6 +15,8 @@ namespace {
 // With a warp for each, one compute-bound block keeps an SM nearly busy.
 constexpr int schedulers_per_sm = 4;
 
+constexpr int most_threads = 1024;  // of a block
+
 double real(std::int64_t count) {
   return static_cast<double>(count);
 }
@@ -156,14 +158,17 @@ class Modeller {
     kernel.dragged =
         times(kernel.block, kernel.timed ? 1 : std::max(1.0, platform_.compute_slowdown));
     kernel.run = std::min(times(kernel.block, waves - 1), kernel.work) + kernel.dragged;
-    if (company.apart) kernel.hog = {};
-    const double warps_held =
-        real(std::min<std::int64_t>(kernel.held.least, kernel.blocks) * kernel.needs.warps);
-    kernel.hog_density = times(kernel.hog, real(platform_.threads_per_sm / warp_size) / warps_held);
+    if (company.apart) kernel.hog = kernel.hog_density = {};
     return kernel;
   }
 
   std::int64_t slots(int per_sm) const { return std::int64_t{per_sm} * sms_; }
+
+  // The time of that many of its blocks, scaled up to all the threads of an SM.
+  Duration on_full_sm(const Kernel& kernel, Duration time, std::int64_t blocks) const {
+    return times(time,
+                 real(platform_.threads_per_sm / warp_size) / real(blocks * kernel.needs.warps));
+  }
 
   // On the whole card, and slowed as the plan slows the stage for all but its share of the SMs.
   Duration block_time(const Case& of) const {
@@ -182,6 +187,7 @@ class Modeller {
     kernel.work = std::min(
         of.wcet, times(kernel.block, real(kernel.blocks) / real(slots(kernel.held.least))));
     kernel.hog = kernel.block;
+    kernel.hog_density = on_full_sm(kernel, kernel.hog, 1);  // one lasts as long as many
   }
 
   // Blocks that share an SM share its throughput, and memory-bound ones share the DRAM's.
@@ -194,8 +200,14 @@ class Modeller {
         real(packed) / real(std::min(packed, divide_up(kernel.blocks, platform_.sms)));
     const Duration least_wave = times(of.wcet, 1 / real(most_waves));
     if (load != Load::memory) {
-      kernel.hog = std::max({times(block_time(of), packing), least_wave,
-                             times(of.wcet, real(packed) / real(rounds))});
+      const Duration even = std::max(least_wave, times(of.wcet, real(packed) / real(rounds)));
+      kernel.hog = std::max(times(block_time(of), packing), even);
+      // The rest may be one long block's. It counts in full beside the largest block that there is.
+      const double least_room = 1 - real(most_threads) / platform_.threads_per_sm;
+      kernel.hog_density =
+          on_full_sm(kernel, even, std::min<std::int64_t>(packed, kernel.held.least)) +
+          std::min(on_full_sm(kernel, kernel.hog - even, 1),
+                   times(kernel.hog - even, 1 / std::max(least_room, 1e-3)));
       kernel.block = kernel.hog;
       kernel.work = times(of.wcet, real(kernel.blocks) / real(rounds * sms_));
     }

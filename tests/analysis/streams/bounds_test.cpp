@@ -133,6 +133,27 @@ TEST_CASE("a memory kernel that saturates the DRAM with part of the GPU is charg
   CHECK(analyze(set).tasks[0].worst >= worst);
 }
 
+TEST_CASE("one block of a small grid can starve a younger one for all its time") {
+  const TaskSet set = parse_specs(R"(
+    platform: {base: h100, signal_latency: 0us}
+    policy: streams
+    tasks:
+      - name: urgent
+        period: 20ms
+        offset: 20us
+        stages: [{kernel: k, wcet: 10us, load: memory, blocks: 4, threads: 768,
+                  registers: 24, shared_memory: 0B}]
+      - name: bulk
+        period: 30ms
+        stages: [{kernel: k, wcet: 5ms, load: compute, blocks: 100, threads: 512,
+                  registers: 24, shared_memory: 0B}])",
+                                  "test")
+                          .front();
+  const Duration worst = worst_found(set, 0, 300);
+  CHECK(worst > 4900_us);
+  CHECK(analyze(set).tasks[0].worst >= worst);
+}
+
 TEST_CASE("a long compute kernel pays for its own waste, and not each kernel that cuts in") {
   TaskSet set = parse_specs(R"(
     platform: h100
