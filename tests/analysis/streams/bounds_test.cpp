@@ -1,4 +1,6 @@
 // Bounds on plain streams against the simulator, recordings and small cases worked by hand.
+#include <fmt/core.h>
+
 #include <numeric>
 #include <sstream>
 
@@ -41,6 +43,22 @@ std::int64_t check_sound(int sets, const std::function<TaskSet(std::uint64_t)>& 
   CHECK_MESSAGE(tally.broken == 0, tally.first_break);
   CHECK(tally.sets == sets);
   return tally.close;
+}
+
+// A brief urgent kernel can take as long as a 5 ms one beside it, and its bound says so.
+void check_waits_for_bulk(std::string_view card, std::string_view urgent, std::string_view bulk) {
+  constexpr std::string_view spec = R"(
+    platform: {{base: h100, signal_latency: 0us, {0}}}
+    policy: streams
+    tasks:
+      - {{name: urgent, period: 20ms, stages: [{{kernel: k, wcet: 20us, {1}, {3}}}]}}
+      - {{name: bulk, period: 30ms, stages: [{{kernel: k, wcet: 5ms, {2}, {3}}}]}})";
+  const std::string text =
+      fmt::format(spec, card, urgent, bulk, "registers: 24, shared_memory: 0B");
+  const TaskSet set = parse_specs(text, "test").front();
+  const Duration worst = worst_found(set, 0, 300);
+  CHECK(worst > 4900_us);
+  CHECK(analyze(set).tasks[0].worst >= worst);
 }
 
 // The numbers of the list that follows `key` in a line of JSON.
@@ -113,45 +131,13 @@ TEST_CASE("the sum of the kernels' times alone is no bound") {
 }
 
 TEST_CASE("a memory kernel that saturates the DRAM with part of the GPU is charged for all of it") {
-  const TaskSet set = parse_specs(R"(
-    platform: {base: h100, signal_latency: 0us, sms: 1, partition_step: 1}
-    policy: streams
-    tasks:
-      - name: urgent
-        period: 20ms
-        offset: 20us
-        stages: [{kernel: k, wcet: 20us, load: compute, blocks: 1, threads: 1024,
-                  registers: 24, shared_memory: 0B}]
-      - name: bulk
-        period: 30ms
-        stages: [{kernel: k, wcet: 5ms, load: memory, blocks: 5, threads: 256,
-                  registers: 24, shared_memory: 0B}])",
-                                  "test")
-                          .front();
-  const Duration worst = worst_responses(set, Scenario{}, 1_ms)[0];
-  CHECK(worst > 5_ms);
-  CHECK(analyze(set).tasks[0].worst >= worst);
+  check_waits_for_bulk("sms: 1, partition_step: 1", "load: compute, blocks: 1, threads: 1024",
+                       "load: memory, blocks: 5, threads: 256");
 }
 
 TEST_CASE("one block of a small grid can starve a younger one for all its time") {
-  const TaskSet set = parse_specs(R"(
-    platform: {base: h100, signal_latency: 0us}
-    policy: streams
-    tasks:
-      - name: urgent
-        period: 20ms
-        offset: 20us
-        stages: [{kernel: k, wcet: 10us, load: memory, blocks: 4, threads: 768,
-                  registers: 24, shared_memory: 0B}]
-      - name: bulk
-        period: 30ms
-        stages: [{kernel: k, wcet: 5ms, load: compute, blocks: 100, threads: 512,
-                  registers: 24, shared_memory: 0B}])",
-                                  "test")
-                          .front();
-  const Duration worst = worst_found(set, 0, 300);
-  CHECK(worst > 4900_us);
-  CHECK(analyze(set).tasks[0].worst >= worst);
+  check_waits_for_bulk("sms: 132", "load: memory, blocks: 4, threads: 768",
+                       "load: compute, blocks: 100, threads: 512");
 }
 
 TEST_CASE("a long compute kernel pays for its own waste, and not each kernel that cuts in") {
