@@ -156,3 +156,12 @@ TEST_CASE("a random run stays within what the set allows, and repeats for its se
   CHECK(transcribe(set, 1_s, RandomScenario(7)).jobs.back().finish == jobs.back().finish);
   CHECK(transcribe(set, 1_s, RandomScenario(8)).jobs.back().finish != jobs.back().finish);
 }
+
+TEST_CASE("periodic tasks arrive unobserved until jitter has let the last job go") {
+  TaskSet set{.tasks = {task_of(2, 10_ms, 2_ms), task_of(1, 10_ms, 3_ms, 9_ms, 0_ns)}};
+  for (Task& task : set.tasks) task.arrival = Arrival::periodic;
+  CHECK(first_response(set, 1) == 3_ms);
+  set.tasks[1].jitter = 1_ms;
+  CHECK(first_response(set, 1) == 5_ms);
+  CHECK(transcribe(set, 10_ms).jobs.size() == 2);
+}

@@ -41,6 +41,7 @@ TEST_CASE("Ctrl-C stops a run cleanly and keeps its results") {
 TEST_CASE("the examples keep their bounds on this card") {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("examples"))) {
     if (entry.path().extension() != ".yaml") continue;
+    if (!load_specs(entry.path()).front().platform.devices.empty()) continue;  // see devices_test
     for (const TaskSet& set : load_specs(entry.path(), {.platform = card_platform()})) {
       INFO(entry.path().filename().string());
       // The others are there to show a set that fails, or are for other cards.

@@ -40,8 +40,7 @@ class Meter : public ChainMeter {
     ChainMeter::on_job(job);
     any_failed_ = any_failed_ || job.end == JobEnd::failed;
     if (job.end == JobEnd::dropped) return;
-    const Duration response = std::min(job.finish, judged_until_) - job.arrival;
-    seen_.worst[job.task] = std::max(seen_.worst[job.task], response);
+    seen_.worst[job.task] = std::max(seen_.worst[job.task], job.response());
     if (job.end == JobEnd::failed || job.finish >= judged_until_) return;
     seen_.best[job.task] = std::min(seen_.best[job.task], job.response());
   }
@@ -58,7 +57,7 @@ class Meter : public ChainMeter {
  private:
   static constexpr std::size_t most_events = 48;
 
-  Instant judged_until_;  // exact bounds count on every arrival, and none comes after the horizon
+  Instant judged_until_;  // exact best cases count on arrivals that never stop
   Extremes seen_;
   bool any_failed_ = false;
 };

@@ -9,7 +9,8 @@
 namespace takt {
 
 // Jobs arrive during `duration`, and the simulation goes on until all of them have ended.
-// `plan` is lower(set).
+// Periodic tasks go on arriving, unobserved, until all those jobs are released. `plan` is
+// lower(set).
 void simulate(const TaskSet& set, const Plan& plan, const Scenario& scenario, Duration duration,
               Observer& observer);
 

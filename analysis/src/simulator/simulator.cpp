@@ -21,6 +21,34 @@ class WorstResponses : public Observer {
   std::vector<Duration> worst;
 };
 
+// Passes on the jobs that arrive before the end.
+class Until : public Observer {
+ public:
+  Until(Instant end, Observer& observer) : end_(end), observer_(observer) {}
+
+  void on_turn(const Turn& turn) override {
+    if (turn.arrival < end_) observer_.on_turn(turn);
+  }
+  void on_job(const Job& job) override {
+    if (job.arrival < end_) observer_.on_job(job);
+  }
+
+ private:
+  Instant end_;
+  Observer& observer_;
+};
+
+// Exact bounds count on every arrival: a job that never comes can let a less urgent one start, and
+// block one that jitter has held back. That is over once the last job is released.
+Duration overtime_of(const TaskSet& set) {
+  Duration longest{};
+  for (const Task& task : set.tasks) {
+    if (!task.best_effort && task.arrival != Arrival::periodic) return {};
+    longest = std::max(longest, task.jitter);
+  }
+  return longest;
+}
+
 }  // namespace
 
 std::vector<std::unique_ptr<Server>> virtual_servers(const TaskSet& set, const Plan& plan,
@@ -41,9 +69,12 @@ std::vector<std::unique_ptr<Server>> virtual_servers(const TaskSet& set, const P
 
 void simulate(const TaskSet& set, const Plan& plan, const Scenario& scenario, Duration duration,
               Observer& observer) {
-  const RunLimits limits{.horizon = Instant{} + duration};
+  const Duration overtime = overtime_of(set);
+  const RunLimits limits{.horizon = Instant{} + duration + overtime};
+  Until counted(Instant{} + duration, observer);
   const auto servers = virtual_servers(set, plan, scenario, limits);
-  Coordinator coordinator(set, plan, scenario, servers, observer, limits);
+  Coordinator coordinator(set, plan, scenario, servers, overtime > Duration{} ? counted : observer,
+                          limits);
   for (Instant now{}; now != Instant::never(); now = coordinator.next_event()) {
     coordinator.step(now);
   }
