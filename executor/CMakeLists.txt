@@ -13,5 +13,5 @@ if(TAKT_HAS_CUDA)
   # Static, so that a machine with no driver can still start the program and analyse.
   target_link_libraries(takt_executor PUBLIC CUDA::cudart_static)
 else()
-  target_sources(takt_executor PRIVATE no_cuda.cpp no_cuda_split.cpp)
+  target_sources(takt_executor PRIVATE no_cuda.cpp)
 endif()

@@ -1,6 +1,7 @@
 // Stands in for cuda/ in a build without a CUDA toolkit.
 #include "gpu.hpp"
 #include "power/bench.hpp"
+#include "split/bound_side.hpp"
 #include "takt/error.hpp"
 
 namespace takt {
@@ -16,6 +17,12 @@ std::unique_ptr<Gpu> open_gpu(int /*ordinal*/) {
 
 std::unique_ptr<PowerBench> open_power_bench(int /*ordinal*/) {
   throw NoGpuError(no_toolkit);
+}
+
+// Only the virtual device can be opened, and that calls the stand-in instead.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the other definition keeps it
+splitting::Attempt splitting::attempt_on_gpu(SplitFunction /*function*/) {
+  return {};
 }
 
 }  // namespace takt

@@ -3,6 +3,7 @@
 #include "cuda/power_kernels.hpp"
 #include "cuda/synthetic.hpp"
 #include "power/bench.hpp"
+#include "run_clock.hpp"
 #include "takt/executor.hpp"
 
 namespace takt::cuda {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "power/sensor.hpp"
+#include "run_clock.hpp"
 #include "takt/recording.hpp"
 
 namespace takt {

@@ -30,41 +30,13 @@ std::optional<int> spare_core(const Plan& plan) {
   return std::nullopt;
 }
 
-// One GPU's part in the run.
-struct Seat {
-  Seat(std::shared_ptr<Gpu> of, std::size_t place, const ServerContext& shared)
-      : gpu(std::move(of)),
-        device(place),
-        monitor(gpu->card().name, gpu->card().pci_bus_id),
-        options(shared.options),
-        context{shared.program, shared.plan,     shared.limits,
-                options,        shared.scenario, clock,
-                shared.failure, shared.report,   shared.coordinator_core} {
-    options.ordinal = gpu->ordinal();
-    hardware = gpu->prepare(context);
-  }
-
-  std::shared_ptr<Gpu> gpu;
-  std::size_t device;
-  CardMonitor monitor;
-  ExecutorOptions options;
-  RunClock clock;
-  ServerContext context;
-  std::unique_ptr<GpuRun> hardware;
-};
-
 class GpuSession : public Session {
  public:
   GpuSession(const Gpus& gpus, Program program, Callbacks callbacks, const ExecutorOptions& options)
       : Session(std::move(program), std::move(callbacks), options),
         core_(options.core ? options.core : spare_core(plan_)) {
-    RunClock unset;
-    const ServerContext shared{
-        program_,  plan_, limits_,  options_,
-        scenario_, unset, failure_, [this](const Breach& breach) { report(breach); },
-        core_};
     for (std::size_t device = 0; device < gpus.size(); ++device) {
-      if (gpus[device]) seats_.emplace_back(gpus[device], device, shared);
+      if (gpus[device]) seats_.emplace_back(*this, gpus[device], device);
     }
     std::vector<std::unique_ptr<Server>> servers;  // if one throws, the others go before the seats
     for (std::size_t r = 0; r < plan_.resources.size(); ++r) {
@@ -131,6 +103,31 @@ class GpuSession : public Session {
   }
 
  private:
+  // One GPU's part in the run.
+  struct Seat {
+    Seat(GpuSession& session, std::shared_ptr<Gpu> of, std::size_t place)
+        : gpu(std::move(of)),
+          device(place),
+          monitor(gpu->card().name, gpu->card().pci_bus_id),
+          options(session.options_),
+          context{session.program_,  session.plan_,
+                  session.limits_,   options,
+                  session.scenario_, clock,
+                  session.failure_,  [&session](const Breach& breach) { session.report(breach); },
+                  session.core_} {
+      options.ordinal = gpu->ordinal();
+      hardware = gpu->prepare(context);
+    }
+
+    std::shared_ptr<Gpu> gpu;
+    std::size_t device;
+    CardMonitor monitor;
+    ExecutorOptions options;
+    RunClock clock;
+    ServerContext context;
+    std::unique_ptr<GpuRun> hardware;
+  };
+
   // Every seat's clock tells the same time.
   const RunClock& clock() const { return seats_.front().clock; }
   Instant now() const override { return clock().now(); }

@@ -14,6 +14,13 @@ using WallTime = std::chrono::steady_clock::time_point;
 inline WallTime wall_now() noexcept {
   return std::chrono::steady_clock::now();
 }
+// On the host's own time line, for durations that are no part of a run's.
+inline Instant on_host(WallTime time) noexcept {
+  return {std::chrono::nanoseconds(time.time_since_epoch()).count()};
+}
+inline Instant steady_now() noexcept {
+  return on_host(wall_now());
+}
 inline std::chrono::nanoseconds to_chrono(Duration time) {
   return std::chrono::nanoseconds(time.ns);
 }
@@ -32,17 +39,17 @@ class RunClock {
   // Time zero is to be `lead` after the GPU's clock read `gpu_time`, which the host saw at `seen`.
   void set(std::int64_t gpu_time, WallTime seen, Duration lead) noexcept {
     gpu_origin_ = gpu_time + lead.ns;
-    last_seen_ = ns_of(seen);
+    last_seen_ = on_host(seen).ns;
     offset_ = -lead.ns - last_seen_;
   }
 
   // After `set`.
-  void follow_host(WallTime zero) noexcept { host_zero_ = ns_of(zero); }
+  void follow_host(WallTime zero) noexcept { host_zero_ = on_host(zero).ns; }
 
   // Any thread.
   Instant now() const noexcept { return at(wall_now()); }
   Instant at(WallTime time) const noexcept {
-    return {ns_of(time) + (host_zero_ ? -*host_zero_ : offset())};
+    return {on_host(time).ns + (host_zero_ ? -*host_zero_ : offset())};
   }
   Instant from_gpu(std::int64_t gpu_time) const noexcept { return {gpu_time - gpu_origin()}; }
   std::int64_t gpu_origin() const noexcept {
@@ -51,18 +58,14 @@ class RunClock {
 
   // The coordinator's thread only, with a reading that has just appeared.
   void observe(std::int64_t gpu_time, WallTime seen = wall_now()) noexcept {
-    const std::int64_t sunk = (ns_of(seen) - last_seen_) / ns_to_sink_one;
+    const std::int64_t sunk = (on_host(seen).ns - last_seen_) / ns_to_sink_one;
     last_seen_ += sunk * ns_to_sink_one;
-    const std::int64_t least = gpu_time - gpu_origin_ - ns_of(seen);
+    const std::int64_t least = gpu_time - gpu_origin_ - on_host(seen).ns;
     offset_.store(std::max(least, offset() - sunk), std::memory_order_relaxed);
   }
 
  private:
   static constexpr std::int64_t ns_to_sink_one = 10'000;  // 100 ppm; an H100 drifts by up to 10
-
-  static std::int64_t ns_of(WallTime time) noexcept {
-    return std::chrono::nanoseconds(time.time_since_epoch()).count();
-  }
 
   std::int64_t offset() const noexcept { return offset_.load(std::memory_order_relaxed); }
 

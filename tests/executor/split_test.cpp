@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "run_clock.hpp"
 #include "split/bound_side.hpp"
 #include "split/trials.hpp"
 #include "support/check.hpp"
@@ -146,8 +147,8 @@ TEST_CASE("a profile's trials give a split its times, and its stages the wcets o
                       .at(0));
   const auto taking = [](Side side, Duration each) {
     return splitting::BoundSide{nullptr, side, [each](const Call&, ItemRange range) {
-                                  const Instant end = splitting::host_time() + each * range.size();
-                                  while (splitting::host_time() < end) {
+                                  const Instant end = steady_now() + each * range.size();
+                                  while (steady_now() < end) {
                                   }
                                   return true;
                                 }};

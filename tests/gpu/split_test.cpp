@@ -9,6 +9,7 @@
 #include "cuda/runtime.hpp"
 #include "gpu/card.hpp"
 #include "gpu/workloads.hpp"
+#include "run_clock.hpp"
 #include "split/bound_side.hpp"
 #include "support/check.hpp"
 #include "support/split_loads.hpp"
@@ -16,7 +17,6 @@
 namespace takt {
 namespace {
 
-using splitting::host_time;
 using splitting::Side;
 using testing::SplitLoad;
 
@@ -60,9 +60,9 @@ class Work {
 
   void size() {
     const auto time_of = [&](Side side, double load) {
-      const Instant began = host_time();
+      const Instant began = steady_now();
       run(side, {.job = 0}, {0, items});
-      return scaled_up(host_time() - began, 1 / load);
+      return scaled_up(steady_now() - began, 1 / load);
     };
     for (int i = 0; i < 10; ++i) {
       gpu_rounds_ = std::max(8.0, gpu_rounds_ * ratio(on_gpu, time_of(Side::gpu, load_.gpu(0))));
@@ -138,14 +138,14 @@ struct Hindsight {
 // left is then taken off, at the speeds that the job had.
 Hindsight with_hindsight(const Work& work, const SplitLoad& load) {
   std::vector<Sides> seen(jobs);
-  const Instant origin = host_time();
+  const Instant origin = steady_now();
   std::vector<double> times = forked([&](Side side, const Call& call) {
     const auto job = static_cast<int>(call.job);
     const ItemRange range =
         part_of(side, 1 / (1 + ratio(on_gpu, on_cpu) * load.gpu(job) / load.cpu(job)));
-    const Instant began = host_time();
+    const Instant began = steady_now();
     work.run(side, call, range);
-    const Instant end = host_time();
+    const Instant end = steady_now();
     seen.at(job).end[static_cast<std::size_t>(side)] = ratio(end - origin, 1_us);
     seen[job].all_items[static_cast<std::size_t>(side)] =
         ratio((end - began) * items, 1_us * range.size());

@@ -68,8 +68,4 @@ std::unique_ptr<PowerSensor> power_sensor(const Nvml& nvml, const std::filesyste
   return own ? std::move(own) : board_sensor(sysfs);
 }
 
-Instant steady_now() {
-  return {std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count()};
-}
-
 }  // namespace takt

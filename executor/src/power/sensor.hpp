@@ -37,6 +37,4 @@ std::unique_ptr<PowerSensor> board_sensor(const std::filesystem::path& sysfs);
 // The card's own, or else the board's.
 std::unique_ptr<PowerSensor> power_sensor(const Nvml& nvml, const std::filesystem::path& sysfs);
 
-Instant steady_now();
-
 }  // namespace takt

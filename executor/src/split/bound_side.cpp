@@ -51,10 +51,6 @@ void check_wcets(const Task& task, std::size_t index) {
 
 }  // namespace
 
-Instant host_time() {
-  return {std::chrono::nanoseconds(wall_now().time_since_epoch()).count()};
-}
-
 Attempt attempt_on_cpu(SplitFunction function) {
   return [function = std::move(function)](const Call& call, ItemRange range) {
     function(call, range);
@@ -69,8 +65,8 @@ void BoundSide::operator()(const Call& call) const {
     attempt(call, {0, shares_of(split).gpu.first});
     return;
   }
-  for (Balancer& balancer = *state->balancer;; balancer.finished(side, host_time())) {
-    const ItemRange range = balancer.next(side, call.job, host_time());
+  for (Balancer& balancer = *state->balancer;; balancer.finished(side, steady_now())) {
+    const ItemRange range = balancer.next(side, call.job, steady_now());
     if (range.size() == 0 || !attempt(call, range)) return;
   }
 }

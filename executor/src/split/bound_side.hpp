@@ -33,6 +33,4 @@ struct BoundSide {
   void operator()(const Call& call) const;
 };
 
-Instant host_time();
-
 }  // namespace takt::splitting

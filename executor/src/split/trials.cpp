@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "run_clock.hpp"
 #include "split/bound_side.hpp"
 #include "takt/stage_times.hpp"
 
@@ -62,10 +63,10 @@ Trials::Trials(Program& solo) : timings_(solo.tasks.front().stages.size()) {
     binding.function = [split = *split, side = bound->side, attempt = bound->attempt,
                         timings = timings_[i]](const Call& call) {
       const std::int64_t count = trial_items(split, side, call.job);
-      const Instant began = host_time();
+      const Instant began = steady_now();
       attempt(call, range_from(side, split.items, 0, count));
       Timing& timing = (*timings)[turn_of(call.job)];
-      if (call.job >= 0) timing = {count, std::max(timing.longest, host_time() - began)};
+      if (call.job >= 0) timing = {count, std::max(timing.longest, steady_now() - began)};
     };
   }
 }
