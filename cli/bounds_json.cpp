@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "explanation_view.hpp"
+#include "json_values.hpp"
 #include "takt/names.hpp"
 #include "takt/remedies.hpp"
 
@@ -11,17 +12,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json nanoseconds(const std::optional<Duration>& time) {
-  return time ? Json(time->ns) : Json(nullptr);
-}
-
 std::string one_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Json task_json(const Task& task, const TaskBound& bound) {
   Json json{{"name", task.name},
-            {"bound_ns", nanoseconds(bound.worst)},
+            {"bound_ns", ns_or_null(bound.worst)},
             {"best_ns", bound.best.ns},
             {"deadline_ns", task.best_effort ? Json(nullptr) : Json(task.deadline.ns)},
             {"schedulable", meets_deadline(task, bound)}};
@@ -41,7 +38,7 @@ Json explanation_json(const TaskSet& set, std::size_t task, const AnalysisOption
   }
   for (const Remedy& remedy : find_remedies(set, task, options.method)) {
     json["remedies"].push_back({{"change", remedy.change},
-                                {"bound_ns", nanoseconds(remedy.bounds.tasks[task].worst)},
+                                {"bound_ns", ns_or_null(remedy.bounds.tasks[task].worst)},
                                 {"schedulable", schedulable(remedy.changed, remedy.bounds)}});
   }
   return json;
@@ -65,29 +62,26 @@ std::string bounds_json(const TaskSet& set, const Bounds& bounds, Duration analy
   }
   for (std::size_t i = 0; i < set.chains.size(); ++i) {
     json["chains"].push_back({{"name", set.chains[i].name},
-                              {"reaction_ns", nanoseconds(bounds.chains[i].reaction)},
-                              {"data_age_ns", nanoseconds(bounds.chains[i].data_age)}});
+                              {"reaction_ns", ns_or_null(bounds.chains[i].reaction)},
+                              {"data_age_ns", ns_or_null(bounds.chains[i].data_age)}});
   }
   if (explained) json["explanation"] = explanation_json(set, *explained, options);
   return one_line(json);
 }
 
 std::string tuning_json(const Tuning& tuning, const Headroom& room) {
-  const auto factor = [](const std::optional<double>& of) {
-    return of ? Json(*of) : Json(nullptr);
-  };
   Json json{{"name", tuning.set.name},
             {"schedulable", schedulable(tuning.set, tuning.bounds)},
             {"changes", Json::array()},
-            {"wcet_factor", factor(room.together)},
+            {"wcet_factor", or_null(room.together)},
             {"tasks", Json::array()}};
   for (const Change& change : tuning.changes) {
     json["changes"].push_back({{"what", change.what}, {"why", change.why}});
   }
   for (std::size_t i = 0; i < tuning.set.tasks.size(); ++i) {
     Json task = task_json(tuning.set.tasks[i], tuning.bounds.tasks[i]);
-    task["shortest_period_ns"] = nanoseconds(room.tasks[i].shortest_period);
-    for (const auto& stage : room.tasks[i].stages) task["wcet_factors"].push_back(factor(stage));
+    task["shortest_period_ns"] = ns_or_null(room.tasks[i].shortest_period);
+    for (const auto& stage : room.tasks[i].stages) task["wcet_factors"].push_back(or_null(stage));
     json["tasks"].push_back(std::move(task));
   }
   return one_line(json);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "bounds_view.hpp"
 #include "energy_view.hpp"
 #include "json_values.hpp"
 #include "spec_arguments.hpp"
@@ -110,21 +111,13 @@ void print_stages(const TaskSet& set, const ClockChoice& choice) {
   table.print();
 }
 
-std::optional<Duration> latency_of(const ChainBound& bound) {
-  if (!bound.reaction || !bound.data_age) return std::nullopt;
-  return std::max(*bound.reaction, *bound.data_age);
-}
-
-void print_bounds(const TaskSet& set, const std::vector<Named>& choices) {
+void print_bounds_of(const TaskSet& set, const std::vector<Named>& choices) {
   std::vector<std::string> headings{"bound of", "limit"};
   for (const Named& named : choices) headings.push_back(named.name);
   Table table("<" + std::string(choices.size() + 1, '>'), headings);
   const auto add = [&](const std::string& name, Duration limit, auto bound_in) {
     std::vector<std::string> row{name, display(limit)};
-    for (const Named& named : choices) {
-      const std::optional<Duration> bound = bound_in(named.choice.bounds);
-      row.push_back(bound ? display(*bound) : "none");
-    }
+    for (const Named& named : choices) row.push_back(bound_text(bound_in(named.choice.bounds)));
     table.add(row);
   };
   for (std::size_t i = 0; i < set.tasks.size(); ++i) {
@@ -153,7 +146,7 @@ void print(const TaskSet& set, const ClockPlan& plan) {
   if (!plan.per_card) {
     fmt::print("{}: NO PLAN. The set fails even at the top clock; `takt analyze` says why.\n",
                set.name);
-    return print_bounds(set, choices);
+    return print_bounds_of(set, choices);
   }
   fmt::print(
       "{}: clocks at which every deadline and chain holds, on platform {}. takt sets none.\n\n",
@@ -168,7 +161,7 @@ void print(const TaskSet& set, const ClockPlan& plan) {
   }
   if (!plan.per_stage->least)
     fmt::print("\nThe search was not complete: a cheaper plan may exist.\n");
-  print_bounds(set, choices);
+  print_bounds_of(set, choices);
   print_list("Problems", energy_problems(set, plan.per_stage->energy));
   print_list("Assumptions", assumptions_of(set, plan));
 }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bounds_view.hpp"
+#include "json_values.hpp"
 #include "table.hpp"
 #include "takt/display.hpp"
 #include "takt/import.hpp"
@@ -156,7 +157,7 @@ void print_json(const Subject& subject, const JobsByTask& tasks) {
                    {"median_ns", time(record.response.quantile(0.5))},
                    {"max_ns", time(record.response.most())},
                    {"misses", record.misses},
-                   {"bound_ns", bound.worst ? Json(bound.worst->ns) : Json()},
+                   {"bound_ns", ns_or_null(bound.worst)},
                    {"over_bound", violations.size()},
                    {"violations", violations}});
   }

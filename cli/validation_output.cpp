@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bounds_view.hpp"
 #include "table.hpp"
 #include "takt/display.hpp"
 
@@ -14,7 +15,7 @@ std::vector<std::string> comparison(const std::string& name, const std::optional
   const bool both = worst && bound && *worst > Duration{};
   std::string verdict = both ? "holds" : "not tested";
   if (!bound) verdict = "no bound";
-  return {name, worst ? display(*worst) : "-", bound ? display(*bound) : "none",
+  return {name, worst ? display(*worst) : "-", bound_text(bound),
           both ? fmt::format("{:.2f}", ratio(*bound, *worst)) : "-",
           failure.empty() ? verdict : failure};
 }

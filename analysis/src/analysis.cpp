@@ -82,10 +82,14 @@ bool meets_deadline(const Task& task, const TaskBound& bound) {
   return task.best_effort || (bound.worst && *bound.worst <= task.deadline);
 }
 
+std::optional<Duration> latency_of(const ChainBound& bound) {
+  if (!bound.reaction || !bound.data_age) return std::nullopt;
+  return std::max(*bound.reaction, *bound.data_age);
+}
+
 bool meets_latency(const Chain& chain, const ChainBound& bound) {
-  if (!chain.max_latency) return true;
-  return bound.reaction && bound.data_age &&
-         std::max(*bound.reaction, *bound.data_age) <= *chain.max_latency;
+  const std::optional<Duration> latency = latency_of(bound);
+  return !chain.max_latency || (latency && *latency <= *chain.max_latency);
 }
 
 bool schedulable(const TaskSet& set, const Bounds& bounds) {

@@ -39,6 +39,9 @@ struct Bounds {
 
 Bounds analyze(const TaskSet& set, const AnalysisOptions& options = {});
 
+// The longer of the two, which `max_latency` limits. None unless both have a bound.
+std::optional<Duration> latency_of(const ChainBound& bound);
+
 // A best-effort task has no deadline to miss.
 bool meets_deadline(const Task& task, const TaskBound& bound);
 bool meets_latency(const Chain& chain, const ChainBound& bound);
