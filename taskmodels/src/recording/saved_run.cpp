@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "spec/write_platform.hpp"
+#include "spec/write.hpp"
 #include "takt/devices.hpp"
 #include "takt/error.hpp"
 #include "takt/files.hpp"
@@ -244,13 +244,6 @@ void check_indices(const Recording& run) {
   if (!fits) throw InputError("its records do not fit its task set");
 }
 
-std::string lasting_spec(const TaskSet& set) {
-  std::string yaml = to_yaml(set);
-  const std::string brief = spec::platform_entry(set.platform);
-  return yaml.replace(yaml.find('\n' + brief) + 1, brief.size(),
-                      spec::lasting_platform_entry(set.platform));
-}
-
 Recording parse_run(std::string_view text, const std::filesystem::path& file) {
   if (!text.starts_with(first_line_start)) throw InputError("it is some other kind of file");
   Lines lines(text);
@@ -277,9 +270,10 @@ Recording parse_run(std::string_view text, const std::filesystem::path& file) {
 }  // namespace
 
 void save_run(const std::filesystem::path& file, const Recording& run) {
-  std::string text = fmt::format(
-      "{}{},\"jobs\":{},\"turns\":{},\"spec\":{}}}\n{}\n", first_line_start, format_version,
-      run.jobs.size(), run.turns.size(), Json(lasting_spec(run.set)).dump(), Json(run).dump());
+  std::string text =
+      fmt::format("{}{},\"jobs\":{},\"turns\":{},\"spec\":{}}}\n{}\n", first_line_start,
+                  format_version, run.jobs.size(), run.turns.size(),
+                  Json(spec::lasting_yaml(run.set)).dump(), Json(run).dump());
   for (const Job& job : run.jobs) append_row(job, text);
   for (const Turn& turn : run.turns) append_row(turn, text);
   write_file(file, text);

@@ -97,8 +97,7 @@ std::string with_power(const std::string& text, const spec::YamlNode& map,
 }
 
 Platform platform_in(const spec::YamlFile& yaml, const fs::path& file) {
-  if (yaml.documents().size() > 1) fail(*yaml.documents()[1], "a platform file has one document");
-  return spec::read_platform({"platform", yaml.documents().front()}, file.parent_path());
+  return spec::read_platform({"platform", &spec::platform_document(yaml)}, file.parent_path());
 }
 
 // The name follows from whether anything differs from the base, so it is not compared.

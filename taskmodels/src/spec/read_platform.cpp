@@ -166,8 +166,7 @@ Platform from_map(const YamlNode& map, const fs::path& folder, const std::string
 
 Platform from_file(const fs::path& file, int bases) {
   const YamlFile yaml(read_file(file, limits::file_size), printable(file.string()));
-  if (yaml.documents().size() > 1) fail(*yaml.documents()[1], "a platform file has one document");
-  return from_map(*yaml.documents().front(), file.parent_path(), printable(file.stem().string()),
+  return from_map(platform_document(yaml), file.parent_path(), printable(file.stem().string()),
                   bases);
 }
 
@@ -198,6 +197,11 @@ std::size_t read_device(const Value& name, const Platform& platform) {
   Names names("device");
   for (const Platform& device : platform.devices) names.add(device.name, *name.node);
   return names.index_of(name);
+}
+
+const YamlNode& platform_document(const YamlFile& yaml) {
+  if (yaml.documents().size() > 1) fail(*yaml.documents()[1], "a platform file has one document");
+  return *yaml.documents().front();
 }
 
 Platform read_platform(const Value& value, const fs::path& folder) {

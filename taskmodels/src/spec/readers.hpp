@@ -14,6 +14,9 @@ namespace takt::spec {
 // A preset's name, a file's path or a map. Relative paths start from `folder`.
 Platform read_platform(const Value& value, const std::filesystem::path& folder);
 
+// The one document that a platform file may have.
+const YamlNode& platform_document(const YamlFile& yaml);
+
 // The place of a device among the platform's.
 std::size_t read_device(const Value& name, const Platform& platform);
 

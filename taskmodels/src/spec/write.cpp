@@ -1,4 +1,5 @@
 // Task sets as a person would write them: one line a stage, and no defaults.
+#include "spec/write.hpp"
 #include "spec/readers.hpp"
 #include "spec/split_stages.hpp"
 #include "spec/write_platform.hpp"
@@ -113,16 +114,14 @@ Map chain_map(const TaskSet& set, const Chain& chain) {
   return map;
 }
 
-}  // namespace
-
-std::string to_yaml(const TaskSet& set) {
+std::string set_text(const TaskSet& set, const std::string& platform_entry) {
   Map head;
   head.add("version", 1);
   head.add_unless("name", set.name);
   head.add("policy", set.policy);
   if (set.policy != Policy::streams) head.add_unless("order", set.order);
   head.add_unless("idle", set.idle);
-  std::string text = head.as_lines("") + spec::platform_entry(set.platform);
+  std::string text = head.as_lines("") + platform_entry;
   if (!set.partitions.empty()) text += "partitions:\n";
   for (const Partition& partition : set.partitions) {
     text += "  - " + partition_map(set, partition).in_braces() + "\n";
@@ -132,6 +131,16 @@ std::string to_yaml(const TaskSet& set) {
   if (!set.chains.empty()) text += "chains:\n";
   for (const Chain& chain : set.chains) text += "  - " + chain_map(set, chain).in_braces() + "\n";
   return text;
+}
+
+}  // namespace
+
+std::string to_yaml(const TaskSet& set) {
+  return set_text(set, spec::platform_entry(set.platform));
+}
+
+std::string spec::lasting_yaml(const TaskSet& set) {
+  return set_text(set, lasting_platform_entry(set.platform));
 }
 
 }  // namespace takt
