@@ -112,12 +112,12 @@ std::string harm_in(const TaskSet& without, const Bounds& tuned, Method method) 
 
 Tuning tune(const TaskSet& set, const TuneOptions& options) {
   Tuning tuning{set, analyze(set, {.method = options.method})};
-  const TuneOptions quick = without_futile_search(set, options);
-  Judge judge(quick);
-  const bool folds = judge.may_turn(Knob::priorities) && has_too_many_levels(set, options);
+  const bool folds = Judge(options).may_turn(Knob::priorities) && has_too_many_levels(set, options);
   if (options.devices) check_device_goal(set, *options.devices);
   if (!folds && !options.devices && schedulable(set, tuning.bounds)) return tuning;
 
+  const TuneOptions quick = without_futile_search(set, options);
+  Judge judge(quick);
   Judged start = folds ? fold_priorities(judge, set) : Judged{set, judge.badness(set)};
   if (options.devices) tune_devices(judge, start);
   Judged best = search(judge, start);
