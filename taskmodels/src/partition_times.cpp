@@ -12,12 +12,6 @@
 namespace takt {
 namespace {
 
-int sms_in_partitions(const TaskSet& set) {
-  int sms = 0;
-  for (const Partition& partition : set.partitions) sms += partition.sms;
-  return sms;
-}
-
 [[noreturn]] void refuse_size(const TaskSet& set, const Partition& partition) {
   const int step = set.platform.partition_step;
   const int below = partition.sms / step * step;
@@ -87,6 +81,12 @@ double beside_other_partitions(const TaskSet& set, const Task& task, const Stage
 }
 
 }  // namespace
+
+int sms_in_partitions(const TaskSet& set) {
+  int sms = 0;
+  for (const Partition& partition : set.partitions) sms += partition.sms;
+  return sms;
+}
 
 int sms_of(const TaskSet& set, const Resource& gpu) {
   return gpu.partition ? set.partitions[*gpu.partition].sms : platform_of(set, gpu.device).sms;

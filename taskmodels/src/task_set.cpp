@@ -32,6 +32,12 @@ bool is_kernel_sequence(const Task& task) {
   return true;
 }
 
+bool all_periodic(const TaskSet& set) {
+  return std::ranges::all_of(set.tasks, [](const Task& task) {
+    return task.best_effort || task.arrival == Arrival::periodic;
+  });
+}
+
 bool has_stage(const Task& task, StageKind kind) {
   return std::ranges::count(task.stages, kind, &Stage::kind) > 0;
 }

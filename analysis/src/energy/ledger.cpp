@@ -9,6 +9,7 @@
 #include "energy/clock_power.hpp"
 #include "energy/slowed_stage.hpp"
 #include "takt/devices.hpp"
+#include "takt/partitions.hpp"
 #include "takt/stage_times.hpp"
 
 namespace takt {
@@ -134,10 +135,9 @@ class Ledger {
     Share& share = shares_[{device, task.partition}];
     share.loop = policy_of(set_, task) != Policy::streams;
     if (task.partition) {
-      int all = 0;
-      for (const Partition& partition : set_.partitions) all += partition.sms;
       share.part = static_cast<double>(set_.partitions[*task.partition].sms) /
-                   (platform_of(set_, device).sms > 0 ? platform_of(set_, device).sms : all);
+                   (platform_of(set_, device).sms > 0 ? platform_of(set_, device).sms
+                                                      : sms_in_partitions(set_));
     }
     return share;
   }

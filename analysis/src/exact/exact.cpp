@@ -19,12 +19,6 @@ Limits limits_of(const AnalysisOptions& options) {
   return {.memory = options.memory_limit, .progress = options.progress};
 }
 
-bool all_periodic(const TaskSet& set) {
-  return std::ranges::all_of(set.tasks, [](const Task& task) {
-    return task.best_effort || task.arrival == Arrival::periodic;
-  });
-}
-
 Instant arrival_of(const Task& task, std::int64_t job) {
   return Instant{} + task.offset + task.period * job;
 }

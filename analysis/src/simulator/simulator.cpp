@@ -41,11 +41,9 @@ class Until : public Observer {
 // Exact bounds count on every arrival: a job that never comes can let a less urgent one start, and
 // block one that jitter has held back. That is over once the last job is released.
 Duration overtime_of(const TaskSet& set) {
+  if (!all_periodic(set)) return {};
   Duration longest{};
-  for (const Task& task : set.tasks) {
-    if (!task.best_effort && task.arrival != Arrival::periodic) return {};
-    longest = std::max(longest, task.jitter);
-  }
+  for (const Task& task : set.tasks) longest = std::max(longest, task.jitter);
   return longest;
 }
 

@@ -17,12 +17,7 @@ double lateness(const std::optional<Duration>& bound, Duration limit) {
 }  // namespace
 
 TuneOptions without_futile_search(const TaskSet& set, TuneOptions options) {
-  const auto periodic = [](const Task& task) {
-    return task.best_effort || task.arrival == Arrival::periodic;
-  };
-  if (options.method != Method::automatic || !std::ranges::all_of(set.tasks, periodic)) {
-    return options;
-  }
+  if (options.method != Method::automatic || !all_periodic(set)) return options;
   const auto automatic = try_analyze(set, {});
   if (!automatic || automatic->method == Method::exact) return options;
   const Bounds sporadic = analyze(set, {.method = Method::sporadic});

@@ -1,15 +1,14 @@
 // The sizes of copy chunks and of partitions.
 #include <algorithm>
 
+#include "takt/partitions.hpp"
 #include "tuning/knobs.hpp"
 
 namespace takt {
 namespace {
 
 int unused_sms(const TaskSet& set) {
-  int unused = set.platform.sms;
-  for (const Partition& partition : set.partitions) unused -= partition.sms;
-  return unused;
+  return set.platform.sms - sms_in_partitions(set);
 }
 
 // Gives a partition more SMs: the unused ones first, and then those of `giver`.

@@ -8,6 +8,8 @@
 
 namespace takt {
 
+int sms_in_partitions(const TaskSet& set);
+
 // The SMs that a GPU resource has: its partition's, or the card's. 0 if the platform does not say.
 int sms_of(const TaskSet& set, const Resource& gpu);
 

@@ -141,6 +141,9 @@ std::vector<std::size_t> predecessors(const Task& task, std::size_t stage);
 // Whether the task is kernels in sequence on one GPU, which the dispatch loop can run with no help.
 bool is_kernel_sequence(const Task& task);
 
+// Whether every task but the best-effort ones has `arrival: periodic`.
+bool all_periodic(const TaskSet& set);
+
 bool has_stage(const Task& task, StageKind kind);
 
 // The policy and order that the task's kernels run under: its partition's, or the set's.
